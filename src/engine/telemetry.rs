@@ -1,0 +1,54 @@
+//! What the engine tells an editor: a picture of each hop, and what has been learnt.
+
+use std::sync::Arc;
+
+use crate::dsp::Bands;
+use crate::methods::Method;
+use crate::model::Noise;
+
+/// One hop (10 ms), averaged over the channels. Powers are per bin, where a full-scale sine peaks near 1.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// The power that is kept in each band, whatever Listen, Solo and Bypass say.
+    pub kept: Bands,
+    /// The power that is removed in each band, for each layer.
+    pub removed: [Bands; 3],
+    /// The input's mean square.
+    pub input_power: f32,
+    /// The mean square of what is kept.
+    pub output_power: f32,
+}
+
+/// What the learner is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    /// Nothing is known yet.
+    #[default]
+    Listening,
+    /// Following the audio.
+    Adapting,
+    /// Holding what was learnt.
+    Frozen,
+    /// Using the kept profile as it is.
+    Kept,
+    /// A model missed its time in the last few seconds, and the one before it was used.
+    Late,
+    /// The last update failed, and the model before it is in use.
+    Failed,
+}
+
+/// The state of learning, for the first channel or the linked channels.
+#[derive(Clone, Debug, Default)]
+pub struct Learnt {
+    /// What the learner is doing.
+    pub status: Status,
+    /// The method that the model was learnt for.
+    pub method: Method,
+    /// The steady noise, the repeating patterns and the adapted atoms.
+    pub noise: Arc<Noise>,
+    /// The dictionaries in use, each with its share of the noise, largest first. In Matched it holds the match;
+    /// in Auto, the nearest one.
+    pub dictionaries: Vec<(String, f32)>,
+    /// How many models have missed their time since the engine was made.
+    pub late_models: u64,
+}

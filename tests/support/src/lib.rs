@@ -1,0 +1,1 @@
+//! Signals and measures shared by the tests.
