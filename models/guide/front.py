@@ -1,0 +1,60 @@
+"""The guide's front end: STFT, band grid and causal features, as the Rust engine computes them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Spectra = NDArray[np.complex64]
+
+RATE, WINDOW, HOP, BINS, BANDS, FEATURES = 48_000, 1920, 480, 961, 256, 4
+TAPER = np.sin(np.pi * np.arange(WINDOW) / WINDOW).astype(np.float32)
+# First bin of each band: single bins to 4 kHz, 2.5 bins to 8 kHz, then geometric to 24 kHz.
+EDGES = np.concatenate(
+    [np.arange(160), 160 + np.arange(64) * 5 // 2, np.round(320 * (BINS / 320) ** (np.arange(33) / 32))]
+).astype(int)
+CENTRES = (EDGES[:-1] + EDGES[1:] - 1) / 2
+WIDTHS = np.diff(EDGES).astype(np.float32)
+HZ = (CENTRES * RATE / WINDOW).astype(np.float32)
+# Band gains times this are bin gains, linear between band centres.
+SPREAD = np.stack([np.interp(np.arange(BINS), CENTRES, row) for row in np.eye(BANDS)]).astype(np.float32)
+
+
+def stft(audio: Floats) -> Spectra:
+    """One frame a hop, each ending with that hop."""
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(audio, (WINDOW - HOP, 0)), WINDOW)[::HOP]
+    return np.asarray(np.fft.rfft(frames * TAPER), np.complex64)
+
+
+def istft(spectra: Spectra) -> Floats:
+    """The inverse of `stft`, in sync with its input and three hops shorter."""
+    frames = (np.fft.irfft(spectra) * TAPER / 2).reshape(len(spectra), 4, HOP)
+    return np.asarray(sum(frames[k : len(frames) - 3 + k, 3 - k] for k in range(4)), np.float32).ravel()
+
+
+def band_mean(values: Floats) -> Floats:
+    return np.asarray(np.add.reduceat(values, EDGES[:-1], axis=-1) / WIDTHS, np.float32)
+
+
+def band_power(spectra: Spectra) -> Floats:
+    return band_mean(np.square(spectra.real) + np.square(spectra.imag))
+
+
+def running_mean(rows: Floats, frames: float) -> Floats:
+    """An exponential mean down the rows, unbiased from the first row on."""
+    out, mean, weight = np.empty_like(rows), np.zeros_like(rows[0]), 0.0
+    decay = float(np.exp(-1 / frames))
+    for t, row in enumerate(rows):
+        weight = weight * decay + 1
+        mean += (row - mean) * (1 / weight)
+        out[t] = mean
+    return out
+
+
+def features(power: Floats) -> Floats:
+    """Band powers (frames, ..., BANDS) to the network's inputs (frames, ..., BANDS, FEATURES), whatever the level."""
+    loudness = np.exp(0.15 * np.log(power + 1e-24))
+    level = running_mean(loudness.mean(axis=-1, keepdims=True), 300.0)
+    log = np.log(loudness + 0.02 * level)
+    contrast = 3 * (log - running_mean(log, 100.0))
+    changes = [np.concatenate([contrast[:lag], contrast[lag:] - contrast[:-lag]]) for lag in (1, 2)]
+    return np.stack([np.minimum(loudness / level, 6) - 1, contrast, *changes], axis=-1)
