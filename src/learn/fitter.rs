@@ -1,0 +1,148 @@
+//! One round of learning: a window of frames and the model before it give the next model.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::{aview2, s};
+use realfft::RealFftPlanner;
+
+use super::atoms::{ADAPTED, Sample};
+use super::ltsv::{LTSV_BANDS, histogram};
+use super::matching::{Match, vote};
+use super::{Window, bed, pattern};
+use crate::dsp::Bands;
+use crate::methods::{Layer, Method};
+use crate::model::{Dictionary, Library, Model, Noise, Pattern, Profile};
+
+/// A shorter history gives beds that are too rough to remember.
+const SETTLED_FRAMES: usize = 200;
+/// Frames around the focus that the dictionary methods look at.
+const DICTIONARY_FRAMES: usize = 600;
+/// Once settled, the whole dictionaries are solved only in every so many rounds.
+const PICKING_ROUNDS: usize = 3;
+
+/// What to learn a model for.
+pub struct Request<'a> {
+    /// The frames to learn from.
+    pub window: Window<'a>,
+    /// The frames whose steady noise is wanted.
+    pub focus: Range<usize>,
+    /// The frame whose phases are wanted.
+    pub anchor: usize,
+    /// The method. In Auto, the window's trust comes from the guide.
+    pub method: Method,
+    /// Asked between iterations. Once it says yes, the result is of no use.
+    pub is_cancelled: &'a dyn Fn() -> bool,
+}
+
+/// One channel's learning.
+pub struct Fitter {
+    library: Arc<Library>,
+    /// Its dictionaries are used beside the library's.
+    profile: Arc<Profile>,
+    known_bands: usize,
+    kept: Arc<Noise>,
+    model: Arc<Model>,
+    method: Option<Method>,
+    rounds: usize,
+    is_settled: bool,
+    matched: Match,
+    planner: RealFftPlanner<f32>,
+}
+
+impl Fitter {
+    /// Starts from a model, for audio in which only the first `known_bands` exist.
+    pub fn new(library: Arc<Library>, profile: Arc<Profile>, known_bands: usize, model: Arc<Model>) -> Self {
+        let (kept, matched, planner) = (model.noise.clone(), Match::default(), RealFftPlanner::new());
+        Self {
+            library,
+            profile,
+            known_bands,
+            kept,
+            model,
+            method: None,
+            rounds: 0,
+            is_settled: false,
+            matched,
+            planner,
+        }
+    }
+
+    /// The latest model.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    /// Learns the next model, which is always valid. Silence leaves the noise as it was.
+    pub fn fit(&mut self, request: &Request) -> Arc<Model> {
+        let learnt = self.learn(request).filter(|model| model.noise.validate().is_ok());
+        self.model = Arc::new(learnt.unwrap_or_else(|| Model { phases: [None; _], ..Model::clone(&self.model) }));
+        self.model.clone()
+    }
+
+    fn learn(&mut self, request: &Request) -> Option<Model> {
+        let Request { window, method, .. } = *request;
+        let bed = bed::present_power(window, request.focus.clone())?;
+        let known = if self.is_settled { &self.model.noise.beds } else { &self.kept.beds };
+        let mut noise = Noise { beds: bed::remember(&bed, known), ..Noise::default() };
+        if self.method.replace(method) != Some(method) || !self.is_settled {
+            self.rounds = 0;
+        }
+        self.is_settled = window.len() >= SETTLED_FRAMES;
+        let mut model = Model::default();
+        if method.has(Layer::Repeating) {
+            for (found, phase) in pattern::find(window, &bed, method == Method::Auto, &mut self.planner)
+                .into_iter()
+                .zip(&mut model.phases)
+            {
+                *phase = Some(found.phases[request.anchor]);
+                noise.patterns.push(found.pattern);
+            }
+            if noise.patterns.is_empty() {
+                noise.patterns = self.unconfirmed_patterns(window);
+            }
+        }
+        if method.has(Layer::Other) {
+            (noise.atoms, model.dictionaries) = self.learn_atoms(request, &bed);
+        }
+        self.rounds += 1;
+        model.noise = Arc::new(noise);
+        Some(model)
+    }
+
+    /// Patterns that were not found this time. They fade, since the noise may come back, and kept ones return.
+    fn unconfirmed_patterns(&self, window: Window) -> Vec<Pattern> {
+        let fade = |pattern: &Pattern| {
+            let fading = if pattern::can_judge(window, pattern.period_frames) { 0.97 } else { 1.0 };
+            let confidence = pattern.confidence * fading;
+            (confidence > 0.5 || fading == 1.0).then(|| Pattern { confidence, ..pattern.clone() })
+        };
+        let patterns: Vec<Pattern> = self.model.noise.patterns.iter().filter_map(fade).collect();
+        if patterns.is_empty() { self.kept.patterns.clone() } else { patterns }
+    }
+
+    fn learn_atoms(&mut self, request: &Request, bed: &Bands) -> (Vec<Bands>, Vec<(String, f32)>) {
+        let end =
+            (request.focus.end + (DICTIONARY_FRAMES.saturating_sub(request.focus.len())) / 2).min(request.window.len());
+        let window = request.window.part(end.saturating_sub(DICTIONARY_FRAMES)..end);
+        let shipped = &self.library.dictionaries;
+        let mut dictionaries: Vec<&Dictionary> = shipped.noises.iter().chain(&self.profile.dictionaries).collect();
+        let voices =
+            shipped.speech.each_ref().map(|atoms| if request.method == Method::Auto { &[] } else { &atoms[..] });
+        let mut sample = Sample::new(window, bed, voices, self.known_bands);
+        let before = &self.model.noise.atoms;
+        let (picked, shares) = if request.method == Method::Matched {
+            if let Some(heard) = histogram(aview2(window.power).slice(s![.., LTSV_BANDS])) {
+                let classes: Vec<_> = dictionaries.iter().map(|dictionary| &dictionary.histograms[..]).collect();
+                self.matched.hear(&vote(&heard, &classes));
+            }
+            dictionaries = self.matched.chosen().map(|chosen| dictionaries[chosen]).into_iter().collect();
+            sample.pick(&dictionaries, request.is_cancelled)
+        } else if self.rounds.is_multiple_of(PICKING_ROUNDS) {
+            sample.pick(&dictionaries, request.is_cancelled)
+        } else {
+            (before.iter().skip(ADAPTED).copied().collect(), self.model.dictionaries.clone())
+        };
+        (sample.adapt(before, &picked, request.is_cancelled), shares)
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds repeating patterns above a steady bed, and refuses those that are chance or speech.
+
+use ndarray::aview2;
+use realfft::RealFftPlanner;
+
+use super::Window;
+use super::cycle::Cycle;
+use super::period::{pick_period, self_similarity};
+use super::robust::{quantile, refine};
+use crate::dsp::{BANDS, Bands, COARSE_BANDS, Coarse, Combs, coarsen, per_band};
+use crate::math::{Bound, dot, ln, sum, tabulate, vectorised};
+use crate::model::{MAX_PATTERNS, MAX_PERIOD_FRAMES, Pattern};
+use crate::nmf::convolutive::reconstruct;
+
+const SHORTEST_PERIOD_FRAMES: usize = 8;
+/// A phrase may be said twice; noise must be heard about three times.
+const LEAST_REPETITIONS: f32 = 2.8;
+const LEAST_PEAK_HEIGHT: f32 = 0.04;
+const LEAST_CONFIDENCE: f32 = 0.4;
+/// Groups of bands whose repetition makes the confidence.
+const CLEAREST_BANDS: usize = 8;
+
+/// A pattern, and its slice in each frame of the window.
+pub(super) struct Found {
+    pub pattern: Pattern,
+    pub phases: Vec<f32>,
+}
+
+/// Whether the window is long enough to confirm a period.
+pub(super) fn can_judge(window: Window, period_frames: f32) -> bool {
+    window.len() as f32 > (LEAST_REPETITIONS + 0.5) * period_frames
+}
+
+/// Up to two patterns. The second is sought in what the first leaves.
+pub(super) fn find(window: Window, bed: &Bands, guided: bool, planner: &mut RealFftPlanner<f32>) -> Vec<Found> {
+    let (mut found, mut rest): (Vec<Found>, Vec<Bands>) = (Vec::new(), Vec::new());
+    while found.len() < MAX_PATTERNS {
+        let window = if found.is_empty() { window } else { Window { power: &rest, ..window } };
+        let features = features(window, bed);
+        let Some(cycle) = find_cycle(&features, planner) else { break };
+        let repetition = cycle.repetition(&features);
+        let confidence = confidence(repetition);
+        let is_new = found.iter().all(|first| !is_multiple(first.pattern.period_frames, cycle.period_frames));
+        if confidence < LEAST_CONFIDENCE || !is_new {
+            break;
+        }
+        let basis = fit_basis(window, &cycle, bed, &repetition);
+        if if guided { guide_hears_speech(window, &cycle, &basis) } else { is_voiced(&basis, bed) } {
+            break;
+        }
+        if found.len() + 1 < MAX_PATTERNS {
+            rest = without(window, &cycle, &basis, bed);
+        }
+        let frames = basis.iter().map(|slice| per_band!(k => slice[k].sqrt())).collect();
+        found.push(Found { pattern: Pattern::new(frames, cycle.period_frames, confidence), phases: cycle.phases });
+    }
+    found
+}
+
+/// Log levels above the bed, with zero mean. Bands that vary much count less, since speech is what varies most.
+fn features(window: Window, bed: &Bands) -> Vec<Coarse> {
+    let bed = coarsen(bed);
+    let level = |(power, trust): (&Bands, &Bands)| {
+        let heard = coarsen(&per_band!(k => power[k] * (0.05 + trust[k])));
+        tabulate!(COARSE_BANDS, k => ln(1.0 + (heard[k] / bed[k]).at_most(1e5)))
+    };
+    let mut features: Vec<Coarse> = window.power.iter().zip(window.trust).map(level).collect();
+    let (mut total, mut squares, count) = ([0.0; COARSE_BANDS], [0.0; COARSE_BANDS], features.len() as f32);
+    vectorised!({
+        for row in &features {
+            for k in 0..COARSE_BANDS {
+                total[k] += row[k];
+                squares[k] += row[k] * row[k];
+            }
+        }
+        let mean = total.map(|total| total / count);
+        let scale: Coarse = std::array::from_fn(|k| (squares[k] / count - mean[k] * mean[k] + 0.3).sqrt().recip());
+        for row in &mut features {
+            for k in 0..COARSE_BANDS {
+                row[k] = (row[k] - mean[k]) * scale[k];
+            }
+        }
+    });
+    features
+}
+
+fn find_cycle(features: &[Coarse], planner: &mut RealFftPlanner<f32>) -> Option<Cycle> {
+    let longest = ((features.len() as f32 / LEAST_REPETITIONS) as usize).min(MAX_PERIOD_FRAMES - 2);
+    let similarity = self_similarity(aview2(features), features.len() * 2 / 3, planner);
+    let period = pick_period(&similarity, SHORTEST_PERIOD_FRAMES..=longest)?;
+    (period.height > LEAST_PEAK_HEIGHT).then(|| Cycle::fit(features, period.frames.min(MAX_PERIOD_FRAMES as f32)))
+}
+
+fn confidence(mut repetition: Coarse) -> f32 {
+    repetition.sort_by(|a, b| b.total_cmp(a));
+    (sum(&repetition[..CLEAREST_BANDS]) / CLEAREST_BANDS as f32).within(0.0, 1.0)
+}
+
+/// Whether the second period is only what the first one's fit left over.
+fn is_multiple(first: f32, second: f32) -> bool {
+    let ratio = first.max(second) / first.min(second);
+    (ratio / ratio.round() - 1.0).abs() < 0.01
+}
+
+/// The basis as powers above the bed. It starts from a low median over the periods, and keeps only the bands that
+/// repeat and the cells that stand out of the bed by more than chance.
+fn fit_basis(window: Window, cycle: &Cycle, bed: &Bands, repetition: &Coarse) -> Vec<Bands> {
+    let mut frames_of = vec![Vec::new(); cycle.slices];
+    (0..window.len()).for_each(|frame| frames_of[cycle.nearest(frame)].push(frame));
+    let mut basis: Vec<Bands> = frames_of.iter().map(|frames| quantile(window, frames, 0.45)).collect();
+    basis.iter_mut().for_each(|slice| *slice = per_band!(k => slice[k].at_least(bed[k])));
+    refine(&mut basis, window, cycle, 2);
+    let chance = 1.0 + 2.0 * (cycle.slices as f32 / window.len() as f32).sqrt();
+    let repeats: Bands = std::array::from_fn(|band| (repetition[band / 4] * 4.0 - 0.2).within(0.0, 1.0));
+    for slice in &mut basis {
+        *slice = per_band!(k => if slice[k] > chance * bed[k] { repeats[k] * (slice[k] - bed[k]) } else { 0.0 });
+    }
+    basis
+}
+
+/// Whether the guide hears speech in most of the pattern, in every period: a looped line.
+fn guide_hears_speech(window: Window, cycle: &Cycle, basis: &[Bands]) -> bool {
+    let (mut noise, mut total) = (0.0, 0.0);
+    for (frame, trust) in window.trust.iter().enumerate() {
+        let slice = &basis[cycle.nearest(frame)];
+        noise += dot(slice, trust);
+        total += sum(slice);
+    }
+    noise <= 0.12 * total
+}
+
+/// Whether a pattern as long as a word has most of its power in harmonics of a speaking pitch.
+fn is_voiced(basis: &[Bands], bed: &Bands) -> bool {
+    let (mut voiced, mut total) = (0.0, 0.0);
+    for slice in basis.iter().step_by(2) {
+        let loudness = sum(slice).sqrt();
+        voiced += loudness * Combs::shared().measure(slice, bed).strength;
+        total += loudness;
+    }
+    basis.len() > 40 && voiced >= 0.45 * total
+}
+
+fn without(window: Window, cycle: &Cycle, basis: &[Bands], bed: &Bands) -> Vec<Bands> {
+    let mut noise = [0.0; BANDS];
+    let rest = |(frame, power): (usize, &Bands)| {
+        reconstruct(aview2(basis), cycle, frame, &mut noise);
+        per_band!(k => (power[k] - 2.0 * noise[k]).at_least(power[k].at_most(bed[k])))
+    };
+    window.power.iter().enumerate().map(rest).collect()
+}

@@ -1,0 +1,82 @@
+//! The steady noise, followed from hop to hop between the learner's beds.
+//!
+//! It falls fast and rises only slowly, so that a held vowel stays out of it. A louder noise gets in when the
+//! learner has a bed for it and the audio has stayed on that bed for a quarter of a second, which is also how a
+//! remembered noise is recognised when it comes back.
+
+use crate::dsp::{BANDS, Bands, per_band, smooth};
+use crate::math::{Bound, sigmoid, sum};
+use crate::model::MAX_BEDS;
+
+/// With no bed to start from, the floor is the lowest level so far for this long.
+const WARM_UP_FRAMES: u32 = 100;
+/// The first frames overlap the silence before the audio.
+const PARTIAL_FRAMES: u32 = 3;
+const RECOGNITION_FRAMES: u32 = 25;
+/// How far the floor moves towards a cell that is surely noise.
+const STEP: f32 = 0.04;
+
+pub(super) struct Floor {
+    power: Bands,
+    /// The input, smoothed over a few frames and bands.
+    recent: Bands,
+    age_frames: u32,
+    /// For each bed, how long the audio has been at or above it.
+    runs: [u32; MAX_BEDS],
+}
+
+impl Floor {
+    /// A floor that starts from a bed's magnitudes, or from nothing.
+    pub fn new(bed: Option<&Bands>) -> Self {
+        let power = bed.map_or([1e-20; BANDS], |bed| per_band!(k => bed[k] * bed[k] + 1e-20));
+        Self { power, recent: power, age_frames: if bed.is_some() { WARM_UP_FRAMES } else { 0 }, runs: [0; _] }
+    }
+
+    pub fn power(&self) -> &Bands {
+        &self.power
+    }
+
+    /// From 1 when nothing is known to 0 once the floor can be trusted.
+    pub fn youth(&self) -> f32 {
+        (1.0 - self.age_frames as f32 / WARM_UP_FRAMES as f32).powi(2)
+    }
+
+    /// Takes one frame, with the guide's share of speech in each band.
+    pub fn follow(&mut self, power: &Bands, speech: &Bands, beds: &[Bands]) {
+        let (now, before, floor) = (smooth(power), &self.recent, &self.power);
+        let step = if self.age_frames <= PARTIAL_FRAMES { 1.0 } else { 0.3 };
+        let recent = per_band!(k => before[k] + step * (now[k] - before[k]));
+        self.recent = recent;
+        if self.age_frames < WARM_UP_FRAMES {
+            // The longer the search, the further a minimum lies below the mean. At first it may well be speech.
+            let bias = |age: u32| 0.1 + 2.4 * (age as f32 / 60.0).min(1.0);
+            let carried =
+                if self.age_frames <= PARTIAL_FRAMES { f32::INFINITY } else { bias(self.age_frames - 1).recip() };
+            let bias = bias(self.age_frames);
+            self.power = per_band!(k => bias * recent[k].at_most(floor[k] * carried));
+            self.age_frames += 1;
+            return;
+        }
+        // The probability of speech for a prior SNR of 15 dB (Gerkmann and Hendriks, 2012).
+        self.power = per_band!(k => {
+            let present = sigmoid(0.97 * (power[k] / floor[k]).at_most(50.0) - 3.5).at_least(speech[k]);
+            let seen = power[k].at_most(20.0 * floor[k]);
+            (floor[k] + STEP * (1.0 - present) * (1.15 * seen - floor[k])).at_most(10.0 * recent[k])
+        });
+        for (index, bed) in beds.iter().enumerate().take(MAX_BEDS) {
+            self.recognise(index, bed);
+        }
+    }
+
+    fn recognise(&mut self, index: usize, bed: &Bands) {
+        let (floor, recent) = (&self.power, &self.recent);
+        let louder = per_band!(k => if bed[k] * bed[k] > 2.5 * floor[k] { 1.0 } else { 0.0 });
+        let missing = per_band!(k => if recent[k] < 0.25 * bed[k] * bed[k] { louder[k] } else { 0.0 });
+        let is_there = sum(&missing) < 0.2 * sum(&louder);
+        self.runs[index] = if is_there { self.runs[index] + 1 } else { 0 };
+        if self.runs[index] >= RECOGNITION_FRAMES {
+            self.power = per_band!(k => if louder[k] > 0.0 { bed[k] * bed[k] } else { floor[k] });
+            self.runs[index] = 0;
+        }
+    }
+}
