@@ -115,13 +115,22 @@ pub const PRESETS: [Preset; 3] = [
         id: "film",
         name: "Gentle film dialogue",
         purpose: "Lowers intrusions by 14 dB and room tone by 7, so that cuts still match.",
-        settings: Settings { lambda: 0.2, reduction_db: 14.0, layer_percent: [50.0, 100.0, 100.0], ..Settings::DEFAULT },
+        settings: Settings {
+            lambda: 0.2,
+            reduction_db: 14.0,
+            layer_percent: [50.0, 100.0, 100.0],
+            ..Settings::DEFAULT
+        },
     },
     Preset {
         id: "podcast",
         name: "Podcast",
         purpose: "A quiet background for a close voice, with extra weight on rumble.",
-        settings: Settings { reduction_db: 30.0, band_percent: [150.0, 100.0, 100.0, 100.0, 100.0], ..Settings::DEFAULT },
+        settings: Settings {
+            reduction_db: 30.0,
+            band_percent: [150.0, 100.0, 100.0, 100.0, 100.0],
+            ..Settings::DEFAULT
+        },
     },
     Preset {
         id: "rescue",

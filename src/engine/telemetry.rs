@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::dsp::Bands;
+use super::Mask;
+use crate::dsp::{BANDS, Bands, FULL_SCALE_POWER, mean_square, per_band};
 use crate::methods::Method;
 use crate::model::Noise;
 
@@ -17,6 +18,23 @@ pub struct Frame {
     pub input_power: f32,
     /// The mean square of what is kept.
     pub output_power: f32,
+}
+
+impl Frame {
+    /// The mean of some lanes' band powers under their masks.
+    pub(super) fn of<'a>(lanes: impl ExactSizeIterator<Item = (&'a Bands, &'a Mask)>) -> Self {
+        let share = (lanes.len() as f32 * FULL_SCALE_POWER).recip();
+        let (mut input, mut kept, mut removed) = ([0.0; BANDS], [0.0; BANDS], [[0.0; BANDS]; 3]);
+        for (power, mask) in lanes {
+            input = per_band!(k => input[k] + share * power[k]);
+            kept = per_band!(k => kept[k] + share * power[k] * (1.0 - mask.removed[k]).powi(2));
+            for (removed, layer) in removed.iter_mut().zip(&mask.layers) {
+                *removed = per_band!(k => removed[k] + share * power[k] * layer[k] * mask.removed[k]);
+            }
+        }
+        let [input_power, output_power] = [&input, &kept].map(|power| mean_square(power) * FULL_SCALE_POWER);
+        Self { kept, removed, input_power, output_power }
+    }
 }
 
 /// What the learner is doing.

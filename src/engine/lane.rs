@@ -1,0 +1,87 @@
+//! One channel, or the linked channels, from band powers to a mask. It runs on the audio thread; only `new` allocates.
+
+use std::sync::Arc;
+
+use super::{Mask, Method, Settings};
+use crate::dsp::{BANDS, Bands, per_band};
+use crate::guide::Guide;
+use crate::learn::Window;
+use crate::math::sum;
+use crate::methods::{Estimate, Estimator, Evidence, Observation};
+use crate::model::{Library, Model};
+
+/// After this much digital silence the lane sleeps, and wakes as it was.
+const SLEEP_FRAMES: u32 = 100;
+/// Frames over which one method gives way to another, while the new one finds its feet.
+const CROSS_FADE_FRAMES: u32 = 10;
+
+pub(super) struct Lane {
+    library: Arc<Library>,
+    known_bands: usize,
+    guide: Guide,
+    pub estimator: Estimator,
+    pub evidence: Evidence,
+    estimate: Estimate,
+    logits: Bands,
+    pub mask: Mask,
+    method: Option<Method>,
+    fade_frames: u32,
+    silent_frames: u32,
+}
+
+impl Lane {
+    pub fn new(library: Arc<Library>, known_bands: usize, model: Arc<Model>) -> Self {
+        Self {
+            estimator: Estimator::new(library.clone(), known_bands, model),
+            library,
+            known_bands,
+            guide: Guide::new(1),
+            evidence: Evidence::default(),
+            estimate: Estimate::SILENT,
+            logits: [0.0; BANDS],
+            mask: Mask::CLEAR,
+            method: None,
+            fade_frames: 0,
+            silent_frames: SLEEP_FRAMES,
+        }
+    }
+
+    /// Becomes like a new lane with this model.
+    pub fn restart(&mut self, model: Arc<Model>) {
+        self.estimator = Estimator::new(self.library.clone(), self.known_bands, model);
+        self.evidence.reset();
+        (self.mask, self.method, self.fade_frames, self.silent_frames) = (Mask::CLEAR, None, 0, SLEEP_FRAMES);
+    }
+
+    /// Makes the next mask. Gives the trust that the learner may put in the frame, or nothing while asleep.
+    pub fn next(&mut self, power: &Bands, settings: &Settings, adapt: bool) -> Option<Bands> {
+        self.silent_frames = if sum(power) == 0.0 { self.silent_frames.saturating_add(1) } else { 0 };
+        if self.silent_frames > SLEEP_FRAMES {
+            return None;
+        }
+        let (method, before) = (settings.method, self.method.replace(settings.method));
+        if before != Some(method) {
+            self.guide.reset();
+            self.fade_frames = if before.is_some() { CROSS_FADE_FRAMES } else { 0 };
+        }
+        let guide = (method == Method::Auto).then(|| {
+            let mut frames = [*power];
+            self.guide.process(&mut frames);
+            frames[0]
+        });
+        let seen = Observation { power, guide: guide.as_ref(), method, lambda: settings.lambda, adapt };
+        self.estimator.next(&seen, &mut self.estimate);
+        self.evidence.observe(&self.estimate);
+        let logits = self.evidence.weigh(&self.library.rules.live[method.rule_index()]);
+        if !sum(&logits).is_finite() {
+            // One NaN would stay in the running means for good.
+            self.restart(self.estimator.model().clone());
+            return None;
+        }
+        let (held, last) = (self.fade_frames as f32 / (CROSS_FADE_FRAMES + 1) as f32, &self.logits);
+        self.logits = if held > 0.0 { per_band!(k => logits[k] + held * (last[k] - logits[k])) } else { logits };
+        self.fade_frames = self.fade_frames.saturating_sub(1);
+        self.mask.shape(&self.logits, &self.estimate, settings);
+        Some(Window::trust_in(power, guide.as_ref()))
+    }
+}
