@@ -70,6 +70,11 @@ impl Plugin {
         self.0.plugin_shared_handle().get_extension().expect("the plugin has the extension")
     }
 
+    /// The instance itself, for extensions that this host does not wrap.
+    pub fn instance(&mut self) -> &mut PluginInstance<()> {
+        &mut self.0
+    }
+
     /// Every parameter, in the plugin's order.
     pub fn parameters(&mut self) -> Vec<Parameter> {
         let params: PluginParams = self.extension();
