@@ -1,2 +1,5 @@
-//! The command.
-fn main() {}
+//! The `quietude` command.
+
+fn main() -> std::process::ExitCode {
+    quietude::cli::main()
+}
