@@ -63,7 +63,7 @@ impl Plugin for Quietude {
     /// Blocks are split at each automation point, so the hop that first sees it does not depend on the block size.
     const SAMPLE_ACCURATE_AUTOMATION: bool = true;
 
-    type Editor = ();
+    type Editor = crate::editor::Editor;
     type SysExMessage = ();
     type BackgroundTask = notices::Marker;
 
@@ -77,7 +77,7 @@ impl Plugin for Quietude {
 
     fn editor(&mut self, executor: AsyncExecutor<Self>) -> Option<Self::Editor> {
         self.executor = Some(executor);
-        None
+        Some(crate::editor::create(self.params.clone()))
     }
 
     fn filter_state(state: &mut PluginState) {

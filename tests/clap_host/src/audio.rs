@@ -8,6 +8,8 @@ use clack_host::events::event_types::{ParamValueEvent, TransportEvent, Transport
 use clack_host::prelude::*;
 use clack_host::utils::{BeatTime, SecondsTime};
 
+use crate::Host;
+
 /// One automation point.
 #[derive(Clone, Copy, Debug)]
 pub struct Change {
@@ -44,7 +46,7 @@ impl Default for Pass<'_> {
 
 /// An active plugin's processor, with the buffers that a host keeps for it.
 pub struct Audio {
-    processor: StartedPluginAudioProcessor<()>,
+    processor: StartedPluginAudioProcessor<Host>,
     rate: u32,
     /// One block of input for each channel, since the clip itself receives the output.
     input: Vec<Vec<f32>>,
@@ -59,7 +61,7 @@ impl Audio {
     /// More automation points than this in one block make the host allocate.
     const EVENT_CAPACITY: usize = 1024;
 
-    pub(crate) fn new(processor: StartedPluginAudioProcessor<()>, rate: u32, channels: usize) -> Self {
+    pub(crate) fn new(processor: StartedPluginAudioProcessor<Host>, rate: u32, channels: usize) -> Self {
         Self {
             processor,
             rate,
@@ -70,7 +72,7 @@ impl Audio {
         }
     }
 
-    pub(crate) fn stop(self) -> StoppedPluginAudioProcessor<()> {
+    pub(crate) fn stop(self) -> StoppedPluginAudioProcessor<Host> {
         self.processor.stop_processing()
     }
 

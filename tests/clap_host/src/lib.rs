@@ -4,7 +4,9 @@
 //! allocate in [`Audio::process`]. Anything that a correct plugin never refuses is a panic here.
 
 mod audio;
+mod host;
 mod plugin;
 
 pub use audio::{Audio, Change, Pass};
+pub use host::Host;
 pub use plugin::{Bundle, Parameter, Plugin};

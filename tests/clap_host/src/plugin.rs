@@ -12,7 +12,7 @@ use clack_host::entry::EntryDescriptor;
 use clack_host::extensions::{Extension, PluginExtensionSide};
 use clack_host::prelude::*;
 
-use crate::{Audio, Change};
+use crate::{Audio, Change, Host};
 
 /// A loaded library. It is unloaded when this and every plugin made from it are dropped.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ impl Bundle {
         let factory = self.0.get_plugin_factory().expect("the bundle has a factory");
         let id = factory.plugin_descriptors().find_map(|plugin| plugin.id()).expect("the bundle has a plugin");
         let host = HostInfo::new("Quietude test host", "Quietude", "", "1").expect("the names hold no NUL");
-        Plugin(PluginInstance::new(|_| (), |_| (), &self.0, id, &host).expect("the plugin is created"))
+        Plugin(PluginInstance::new(|_| Host, |_| (), &self.0, id, &host).expect("the plugin is created"))
     }
 }
 
@@ -63,7 +63,7 @@ pub struct Parameter {
 }
 
 /// One instance. Hand its [`Audio`] to [`Plugin::deactivate`], or drop that first.
-pub struct Plugin(PluginInstance<()>);
+pub struct Plugin(PluginInstance<Host>);
 
 impl Plugin {
     fn extension<E: Extension<ExtensionSide = PluginExtensionSide>>(&self) -> E {
@@ -71,7 +71,7 @@ impl Plugin {
     }
 
     /// The instance itself, for extensions that this host does not wrap.
-    pub fn instance(&mut self) -> &mut PluginInstance<()> {
+    pub fn instance(&mut self) -> &mut PluginInstance<Host> {
         &mut self.0
     }
 
