@@ -3,14 +3,13 @@
 
 use std::fs::File;
 use std::io::{self, Seek};
-use std::ops::Range;
 
 use symphonia::core::audio::{Channels, GenericAudioBufferRef};
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Fault;
-use symphonia::core::formats::well_known::FORMAT_ID_ISOMP4;
-use symphonia::core::formats::{FormatReader, Track, TrackType};
+use symphonia::core::formats::well_known::{FORMAT_ID_ISOMP4, FORMAT_ID_OGG};
+use symphonia::core::formats::{FormatId, FormatReader, Track, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::meta;
 use symphonia::core::packet::Packet;
@@ -31,27 +30,21 @@ pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or(Error::NotAudio)?;
     let mut codec = Codec::new(parameters)?;
     let (spool, mut notes) = read_packets(&mut *reader, track.id, &mut codec, seconds)?;
-    let is_whole = spool.seconds() < seconds;
 
     let found_tags = all_tags(&mut *reader);
-    let edited = if reader.format_info().format == FORMAT_ID_ISOMP4 {
-        let gapless = found_tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"));
-        let gapless = gapless.and_then(|tag| mp4::gapless_frames(&tag.raw.value.to_string()));
-        let edited = mp4::edited_frames(&mut file, track.id, spool.format.rate)?;
-        // Apple's files may have both, and then the tag is exact while the edit may start at 0.
-        edited.clone().filter(|edited| edited.start > 0).or(gapless).or(edited)
-    } else {
-        None
-    };
-    let kept = match (edited, &codec) {
-        (Some(edited), _) => edited.start..edited.end.min(stated_end(&track, &edited, spool.frames)),
-        (None, Codec::Opus(opus)) => opus.pre_skip_frames..u64::MAX,
-        (None, _) if parameters.codec == CODEC_ID_MP3 => {
-            let padding = track.padding.filter(|_| is_whole).unwrap_or(0);
-            track.delay.unwrap_or(0).into()..spool.frames.saturating_sub(padding.into())
+    let mut kept = match &codec {
+        Codec::Opus(opus) => opus.pre_skip_frames..u64::MAX,
+        _ if parameters.codec == CODEC_ID_MP3 => {
+            track.delay.unwrap_or(0).into()..spool.frames.saturating_sub(track.padding.unwrap_or(0).into())
         }
-        (None, _) => 0..u64::MAX,
+        _ => 0..u64::MAX,
     };
+    if reader.format_info().format == FORMAT_ID_ISOMP4 {
+        kept = mp4::presented_frames(&mut file, &track, &found_tags, spool.format.rate)?.unwrap_or(kept);
+    }
+    if spool.seconds() < seconds {
+        notes.extend(check_length(&track, reader.format_info().format, &spool)?);
+    }
     if reader.tracks().iter().filter(|track| track.track_type() == Some(TrackType::Audio)).count() > 1 {
         notes.push("it has several audio tracks, and only the default one was used".into());
     }
@@ -63,10 +56,18 @@ pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     spool.finish(kept, kind, Metadata::Decoded { tags, chunks: Vec::new() }, notes)
 }
 
-/// An edit's length is often in whole milliseconds. The track's own is exact, and is used where the two nearly agree.
-fn stated_end(track: &Track, edited: &Range<u64>, decoded_frames: u64) -> u64 {
-    const ROUNDING_FRAMES: u64 = 100;
-    track.num_frames.filter(|end| end.abs_diff(edited.end) <= ROUNDING_FRAMES).unwrap_or(decoded_frames)
+/// Symphonia steps over what it cannot parse, so only the stated length shows that something is missing.
+fn check_length(track: &Track, container: FormatId, spool: &Spool) -> Result<Option<String>, Error> {
+    // An MP3's length is a guess unless its encoder left a tag, which also gives the delay.
+    let stated = track.num_frames.filter(|_| container == FORMAT_ID_OGG || track.delay.is_some());
+    let missing_s =
+        stated.map_or(0, |frames| frames.saturating_sub(spool.frames)) as f64 / f64::from(spool.format.rate);
+    match container {
+        _ if missing_s < 0.02 => Ok(None),
+        FORMAT_ID_OGG => Err(Error::Damaged(format!("{missing_s:.2} s of it cannot be read"))),
+        // Tools that trim an MP3 often leave its tag as it was.
+        _ => Ok(Some(format!("it is {missing_s:.2} s shorter than it states, so it was cut or is damaged"))),
+    }
 }
 
 fn read_packets(
@@ -212,6 +213,7 @@ fn explain(fault: Fault) -> Error {
         Fault::IoError(error) if error.kind() == io::ErrorKind::UnexpectedEof => Error::Damaged("it ends early".into()),
         Fault::IoError(error) => Error::Io(error),
         Fault::ResetRequired => Error::Unsupported("a file of several streams joined end to end".into()),
+        Fault::Unsupported(part) if part.contains("missing") => Error::Damaged(part.into()),
         Fault::Unsupported(feature) => Error::Unsupported(format!("a feature of this file ({feature})")),
         fault => Error::Damaged(fault.to_string()),
     }

@@ -18,6 +18,7 @@ mod writer;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::panic::{UnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -103,9 +104,9 @@ impl AudioFile {
         } else if riff::is_wav(&magic) {
             wav::open(file, seconds)
         } else if let Some(start) = flac::find(&mut file)? {
-            flac::decode(file, start, seconds)
+            contained(|| flac::decode(file, start, seconds))
         } else {
-            decode::decode(file, seconds)
+            contained(|| decode::decode(file, seconds))
         }
     }
 
@@ -192,6 +193,11 @@ impl Source for AudioFile {
     fn read(&self, start: u64, out: &mut [&mut [f32]]) -> io::Result<()> {
         Channels::all(self).read(start, out)
     }
+}
+
+/// Runs a decoder that a damaged file might make panic.
+fn contained(decode: impl FnOnce() -> Result<AudioFile, Error> + UnwindSafe) -> Result<AudioFile, Error> {
+    catch_unwind(decode).unwrap_or_else(|_| Err(Error::Damaged("its decoder failed".into())))
 }
 
 /// Reads `len` bytes at `position`, or as many as there are. It allocates for what it finds, not for `len`.

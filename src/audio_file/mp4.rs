@@ -4,10 +4,33 @@
 use std::fs::File;
 use std::ops::Range;
 
+use symphonia::core::formats::Track;
+use symphonia::core::meta::Tag;
+
 use super::{Error, big_endian, read_up_to};
 
+/// The decoded frames that are to be heard, if the file says.
+pub(super) fn presented_frames(
+    file: &mut File,
+    track: &Track,
+    tags: &[Tag],
+    rate: u32,
+) -> Result<Option<Range<u64>>, Error> {
+    let gapless = tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"));
+    let gapless = gapless.and_then(|tag| gapless_frames(&tag.raw.value.to_string()));
+    let edited = edited_frames(file, track.id, rate)?.map(|edit| match track.num_frames {
+        // An edit's length is often in whole milliseconds, while the track's is exact.
+        Some(end) if end > edit.start && end.abs_diff(edit.end) <= u64::from(rate / 500) => edit.start..end,
+        // Fragmented files do not know their length.
+        _ if edit.is_empty() => edit.start..u64::MAX,
+        _ => edit,
+    });
+    // Apple's files may have both, and then the tag is exact while the edit may start at 0.
+    Ok(edited.clone().filter(|edit| edit.start > 0).or(gapless).or(edited))
+}
+
 /// The frames that the track's edit list presents, if it has one.
-pub(super) fn edited_frames(file: &mut File, track_id: u32, rate: u32) -> Result<Option<Range<u64>>, Error> {
+fn edited_frames(file: &mut File, track_id: u32, rate: u32) -> Result<Option<Range<u64>>, Error> {
     let whole = 0..file.metadata()?.len();
     let Some(movie) = children(file, whole, b"moov")?.pop() else { return Ok(None) };
     for track in children(file, movie.clone(), b"trak")? {
@@ -32,14 +55,13 @@ pub(super) fn edited_frames(file: &mut File, track_id: u32, rate: u32) -> Result
         let frames =
             |ticks: &[u8], scale: u64| (big_endian(ticks) as f64 * f64::from(rate) / scale as f64).round() as u64;
         let (len, start) = (frames(&edit[..width], movie_scale), frames(&edit[width..2 * width], media_scale));
-        // Fragmented files do not know their length, and give 0.
-        return Ok(Some(start..if len == 0 { u64::MAX } else { start.saturating_add(len) }));
+        return Ok(Some(start..start.saturating_add(len)));
     }
     Ok(None)
 }
 
 /// The frames that Apple's `iTunSMPB` tag presents: its fields are hexadecimal, and give delay, padding and length.
-pub(super) fn gapless_frames(tag: &str) -> Option<Range<u64>> {
+fn gapless_frames(tag: &str) -> Option<Range<u64>> {
     let field = |index| u64::from_str_radix(tag.split_whitespace().nth(index)?, 16).ok();
     let (delay, len) = (field(1)?, field(3).filter(|&len| len > 0)?);
     Some(delay..delay.checked_add(len)?)

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 
 use super::riff::{DS64_BYTES, EXTENSIBLE_TAG, FIRST_CHUNK, FLOAT_TAG, HEADER_BYTES, Layout, NO_SIZE, PCM_TAG};
-use super::{AudioFile, Error, Format, Metadata, decode, read_up_to, tags};
+use super::{AudioFile, Error, Format, Metadata, contained, decode, little_endian, read_up_to, tags};
 
 pub(super) fn open(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     let layout = Layout::read(&mut file)?;
@@ -38,7 +38,17 @@ fn open_compressed(mut file: File, layout: &Layout, seconds: f64) -> Result<Audi
     let kept = layout.chunks.iter().filter(|chunk| !matches!(&chunk.id, b"fmt " | b"fact" | b"ds64" | b"data"));
     let chunks = kept.map(|chunk| Ok((chunk.id, read_up_to(&mut file, chunk.start, chunk.len)?)));
     let metadata = Metadata::Decoded { tags: Vec::new(), chunks: chunks.collect::<io::Result<_>>()? };
-    Ok(AudioFile { metadata, ..decode::decode(file, seconds)? })
+    let fact = layout.chunks.iter().find(|chunk| &chunk.id == b"fact" && chunk.len >= 4);
+    let stated = fact.map(|fact| read_up_to(&mut file, fact.start, 4)).transpose()?.map(|bytes| little_endian(&bytes));
+    let decoded = contained(|| decode::decode(file, seconds))?;
+    // The last block is padded to its full size, and only the fact chunk says by how much.
+    const LARGEST_BLOCK_FRAMES: u64 = 8192;
+    let padded = decoded.frames.saturating_sub(LARGEST_BLOCK_FRAMES).max(1)..decoded.frames;
+    Ok(AudioFile {
+        metadata,
+        frames: stated.filter(|frames| padded.contains(frames)).unwrap_or(decoded.frames),
+        ..decoded
+    })
 }
 
 /// Writes everything before the samples.

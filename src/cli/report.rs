@@ -87,8 +87,9 @@ impl Kind {
             }
             Self::Csv => {
                 // Without the byte order mark, Excel garbles accents.
-                let mut table = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
-                table.write_record(COLUMNS)?;
+                let header = format!("\u{feff}{}\n", COLUMNS.join(",")).into_bytes();
+                // All text is quoted, so that a spreadsheet that splits at semicolons does not split a name.
+                let mut table = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(header);
                 for row in rows {
                     let row = serde_json::to_value(row)?;
                     table.write_record(COLUMNS.map(|column| cell(&row[column])))?;

@@ -60,8 +60,15 @@ impl<'a> Staged<'a> {
     /// Puts what was written on disk, which is when a full one may first say so, and returns the file for reading.
     pub fn sync(&mut self) -> Result<&File> {
         self.flush()?;
-        self.hidden.as_file().sync_data().map_err(blame(self.target))?;
-        Ok(self.hidden.as_file())
+        // Some network disks cannot sync at all. macOS says so with ENOTSUP, which has no kind of its own.
+        let cannot_sync = |error: &io::Error| {
+            matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
+                || cfg!(target_os = "macos") && error.raw_os_error() == Some(45)
+        };
+        match self.hidden.as_file().sync_data() {
+            Err(error) if !cannot_sync(&error) => Err(blame(self.target)(error).into()),
+            _ => Ok(self.hidden.as_file()),
+        }
     }
 
     /// Gives a synced file its real name.
@@ -72,6 +79,9 @@ impl<'a> Staged<'a> {
             let _ = self.hidden.as_file().set_permissions(replaced.permissions());
         }
         let renamed = if *existed { self.hidden.persist(path) } else { self.hidden.persist_noclobber(path) };
+        // Memory cards may have neither of the two ways to rename without replacing.
+        let renamed = renamed
+            .or_else(|refusal| if path.symlink_metadata().is_ok() { Err(refusal) } else { refusal.file.persist(path) });
         Ok(renamed.map(drop).map_err(io::Error::from).map_err(blame(self.target))?)
     }
 
