@@ -16,8 +16,8 @@ pub type Rows = [f32; ROWS];
 const LOWEST_HZ: f32 = 60.0;
 const HIGHEST_HZ: f32 = 20_000.0;
 /// The levels, per bin at 1 kHz, that are drawn as black and at full strength.
-const FLOOR_DB: f32 = -96.0;
-const CEILING_DB: f32 = -28.0;
+const FLOOR_DB: f32 = -92.0;
+const CEILING_DB: f32 = -26.0;
 
 /// A row's weighted mean of neighbouring bands.
 struct Kernel {
@@ -88,7 +88,7 @@ pub fn strength(power: f32) -> f32 {
 
 /// `colour` at a strength: dark when weak, and paling at the very top so that peaks keep their detail.
 pub fn shade(colour: Color32, strength: f32) -> Color32 {
-    let lit = theme::WELL.lerp_to_gamma(colour, (1.15 * strength).powf(1.8).min(1.0));
+    let lit = theme::WELL.lerp_to_gamma(colour, (1.15 * strength).powf(2.0).min(1.0));
     lit.lerp_to_gamma(Color32::WHITE, (3.0 * (strength - 0.85)).max(0.0))
 }
 

@@ -11,23 +11,25 @@ use super::widgets::{Button, Cut, card, label, paragraph, small, title};
 use crate::engine::{Method, Settings};
 
 const KNOB: f32 = 156.0;
-const LARGEST_KNOB: f32 = 190.0;
 const LINE: f32 = 20.0;
 const LAMBDA_HEIGHT: f32 = 3.0 * LINE;
 const METHOD_HEIGHT: f32 = LINE + 2.0 * (BUTTON + 4.0) + 40.0;
 
 pub fn show(ui: &mut Ui, rect: Rect, host: &Host, settings: &Settings, levels: &Levels) {
     let mut rest = card(ui, rect);
-    meters::show(ui, rest.cut_bottom(meters::HEIGHT, GAP), levels);
-    ui.painter().hline(rest.x_range(), rest.max.y, (1.0, theme::CONTROL));
-
-    // A taller window goes first to the knob, then to the space between the groups.
-    let spare = rest.height() - LINE - KNOB - LAMBDA_HEIGHT - METHOD_HEIGHT;
-    let knob = (KNOB + spare / 4.0).min(LARGEST_KNOB);
-    let gap = ((spare + KNOB - knob) / 3.0).min(36.0);
+    // A taller window goes first to the knob and the space between the groups, and then to the meters.
+    let spare = rest.height() - LINE - KNOB - LAMBDA_HEIGHT - METHOD_HEIGHT - GAP - meters::HEIGHT;
+    let knob = (KNOB + spare / 3.0).min(rest.width() - 2.0 * GAP);
+    let gap = ((spare + KNOB - knob) / 3.0).min(28.0);
     reduction(ui, rest.cut_top(LINE + knob, gap), host);
     lambda(ui, rest.cut_top(LAMBDA_HEIGHT, gap), host);
-    method(ui, rest, host, settings.method);
+    method(ui, rest.cut_top(METHOD_HEIGHT, gap + GAP), host, settings.method);
+
+    if rest.height() < meters::UPRIGHT_HEIGHT {
+        rest = rest.cut_bottom(meters::HEIGHT, 0.0);
+    }
+    ui.painter().hline(rest.x_range(), rest.min.y - GAP, (1.0, theme::CONTROL));
+    meters::show(ui, rest, levels);
 }
 
 fn reduction(ui: &mut Ui, mut rect: Rect, host: &Host) {

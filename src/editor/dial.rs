@@ -13,13 +13,21 @@ use nice_plug::prelude::{FloatParam, Param};
 
 use super::host::Host;
 use super::theme;
-use super::widgets::focus_ring;
+use super::widgets::{bar, focus_ring, small};
 
 /// How much less a drag, an arrow key or the wheel does while Shift is held.
 const FINE: f32 = 0.1;
 /// The radius of a fader's handle.
 pub const HANDLE: f32 = 7.0;
 const HABITS: &str = "Drag, with Shift for fine steps. Double-click to reset. Click the number to type.";
+
+/// A value being typed.
+#[derive(Clone, Default)]
+struct Entry {
+    text: String,
+    /// Whether the control had the focus, and gets it back. The mouse never takes the arrow keys from the host.
+    by_keyboard: bool,
+}
 
 /// A continuous parameter, and how it is presented.
 pub struct Dial<'a> {
@@ -56,7 +64,7 @@ impl Dial<'_> {
     pub fn fader(&self, ui: &Ui, rect: Rect) {
         let rail = Rect::from_center_size(rect.center(), vec2(rect.width() - 2.0 * HANDLE, 4.0));
         let response = self.operate(ui, rect, vec2(1.0 / rail.width(), 0.0));
-        super::widgets::bar(ui, rail, self.fraction(), self.colour);
+        bar(ui, rail, self.fraction(), self.colour);
         self.paint_handle(ui, pos2(rail.min.x + self.fraction() * rail.width(), rail.center().y), &response);
     }
 
@@ -71,30 +79,39 @@ impl Dial<'_> {
     pub fn value(&self, ui: &mut Ui, rect: Rect, size: f32, align: Align2) {
         let name = format!("{} value", self.param.name());
         let font = FontId::proportional(size);
-        if let Some(mut typed) = ui.data_mut(|data| data.remove_temp::<String>(self.field_id())) {
-            let field = TextEdit::singleline(&mut typed).id(self.field_id()).font(font).align(align).margin(1);
+        if let Some(mut entry) = ui.data_mut(|data| data.remove_temp::<Entry>(self.field_id())) {
+            let field = TextEdit::singleline(&mut entry.text).id(self.field_id()).font(font).align(align).margin(1);
             let response = ui.place(rect, field.char_limit(24)).accessible_name(name);
             if response.has_focus() {
-                ui.data_mut(|data| data.insert_temp(self.field_id(), typed));
-            } else if !ui.input(|input| input.key_pressed(Key::Escape)) {
-                self.accept(&typed);
+                ui.data_mut(|data| data.insert_temp(self.field_id(), entry));
+                return;
+            }
+            if !ui.input(|input| input.key_pressed(Key::Escape)) {
+                self.accept(&entry.text);
+            }
+            if entry.by_keyboard && ui.memory(|memory| memory.focused().is_none()) {
+                ui.memory_mut(|memory| memory.request_focus(self.id()));
             }
             return;
         }
         // The control itself takes the focus, and Enter opens the field.
-        let response = ui.interact(rect, self.id().with("value"), Sense::CLICK).on_hover_cursor(CursorIcon::Text);
+        let response = ui.interact(rect, self.value_id(), Sense::CLICK).on_hover_cursor(CursorIcon::Text);
         response.widget_info(|| WidgetInfo {
             current_text_value: Some(self.param.to_string()),
             ..WidgetInfo::labeled(Role::Button, true, &name)
         });
         ui.painter().text(align.pos_in_rect(&rect), align, self.param.to_string(), font, theme::TEXT);
         if response.clicked() {
-            self.start_typing(ui);
+            self.start_typing(ui, false);
         }
     }
 
     fn id(&self) -> Id {
         Id::unique(("dial", self.param.name()))
+    }
+
+    fn value_id(&self) -> Id {
+        self.id().with("value")
     }
 
     fn field_id(&self) -> Id {
@@ -113,12 +130,12 @@ impl Dial<'_> {
     }
 
     /// Opens the text field with the value selected, so that typing replaces it.
-    fn start_typing(&self, ui: &Ui) {
+    fn start_typing(&self, ui: &Ui, by_keyboard: bool) {
         let text = self.param.to_string();
         let mut state = TextEdit::load_state(ui.ctx(), self.field_id()).unwrap_or_default();
         state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
         TextEdit::store_state(ui.ctx(), self.field_id(), state);
-        ui.data_mut(|data| data.insert_temp(self.field_id(), text));
+        ui.data_mut(|data| data.insert_temp(self.field_id(), Entry { text, by_keyboard }));
         ui.memory_mut(|memory| memory.request_focus(self.field_id()));
     }
 
@@ -139,7 +156,7 @@ impl Dial<'_> {
             let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
             if ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter)) {
-                self.start_typing(ui);
+                self.start_typing(ui, true);
             }
         }
         let (focused, hovered) = (response.has_focus(), response.contains_pointer());
@@ -149,7 +166,7 @@ impl Dial<'_> {
         focus_ring(ui, &response);
         response.on_hover_ui(|ui| {
             ui.label(self.tip);
-            ui.label(super::widgets::small(HABITS));
+            ui.label(small(HABITS));
         })
     }
 
@@ -159,10 +176,10 @@ impl Dial<'_> {
             (pointer.press_origin(), pointer.latest_pos(), pointer.primary_down(), input.modifiers)
         });
         // The value's text lies over the knob. It takes clicks, and leaves drags to the knob.
-        let held = down && (response.is_pointer_button_down_on() || response.dragged());
+        let on_value = ui.ctx().read_response(self.value_id()).is_some_and(|value| value.is_pointer_button_down_on());
+        let held = down && (response.dragged() || (response.is_pointer_button_down_on() && !on_value));
         if let Some(origin) = origin.filter(|_| held && !self.host.holds(self.param)) {
             self.host.grab(self.param, origin);
-            response.request_focus();
         }
         if let Some(pointer) = pointer {
             self.host.drag(self.param, pointer, per_point * if modifiers.shift { FINE } else { 1.0 });

@@ -27,7 +27,13 @@ pub fn show(ui: &mut Ui, rect: Rect, host: &Host, settings: &Settings, learnt: &
         let soloed = settings.solo == Some(layer);
         let solo_cell = controls.cut_right(44.0, GAP);
         if offered {
-            readout(ui, heading.cut_right(44.0, 4.0), layer.name(), level_text(levels.layers[layer as usize]));
+            readout(
+                ui,
+                heading.cut_right(44.0, 4.0),
+                Align::Max,
+                layer.name(),
+                level_text(levels.layers[layer as usize]),
+            );
             label(ui, heading, Align::Min, small(describe(layer, learnt)));
             let dial = Dial { host, param, step: 5.0, colour, tip: tip(layer) };
             let value_cell = controls.cut_right(46.0, 4.0);
@@ -65,7 +71,7 @@ fn describe(layer: Layer, learnt: &Learnt) -> String {
             format!("Every {}", periods.join(" and "))
         }
         Layer::Other => {
-            learnt.dictionaries.first().map_or("All the rest".into(), |(name, _)| format!("Most like {name}"))
+            learnt.dictionaries.first().map_or("All the rest".into(), |(name, _)| format!("Nearest: {name}"))
         }
     }
 }

@@ -1,38 +1,43 @@
 //! The input, output and reduction meters. Runs on the window's thread, and allocates.
 
-use egui::{Align, Rect, Ui, vec2};
+use egui::{Align, Rect, Role, Ui, WidgetInfo, vec2};
 
 use super::axis::decibels;
 use super::scope::Levels;
 use super::theme;
 use super::widgets::{Cut, bar, label, small};
 
-/// The room that [`show`] needs.
+/// The least room that [`show`] needs.
 pub const HEIGHT: f32 = 3.0 * ROW;
+/// With this much room the meters stand upright.
+pub const UPRIGHT_HEIGHT: f32 = 160.0;
 const ROW: f32 = 20.0;
-/// The level at the left end of a level bar.
+/// The level of an empty bar.
 const FLOOR_DBFS: f32 = -72.0;
-/// The reduction at the right end of its bar.
+/// The reduction of a full bar.
 const FULL_REDUCTION_DB: f32 = 36.0;
 
 pub fn show(ui: &mut Ui, mut rect: Rect, levels: &Levels) {
-    let reduction_db = (decibels(levels.input) - decibels(levels.output)).max(0.0);
-    let reduction = level_text(levels.input).map(|_| format!("{:.0} dB", reduction_db.min(99.0)));
     let level = |power: f32| (1.0 - decibels(power) / FLOOR_DBFS, level_text(power));
-    for (name, tip, colour, (fraction, text)) in [
+    let reduction_text = level_text(levels.input).map(|_| format!("{:.0} dB", levels.reduction_db));
+    let reduction = (levels.reduction_db / FULL_REDUCTION_DB, reduction_text);
+    let meters = [
         ("Input", "The input's RMS level, in dBFS.", theme::MUTED, level(levels.input)),
         ("Output", "The RMS level of what is kept, in dBFS.", theme::VOICE, level(levels.output)),
-        (
-            "Reduction",
-            "How much the level is reduced right now.",
-            theme::NOISE,
-            (reduction_db / FULL_REDUCTION_DB, reduction),
-        ),
-    ] {
-        let mut row = rect.cut_top(ROW, 0.0);
-        label(ui, row.cut_left(62.0, 0.0), Align::Min, small(name)).on_hover_text(tip);
-        readout(ui, row.cut_right(48.0, 0.0), name, text);
-        bar(ui, Rect::from_center_size(row.center(), vec2(row.width(), 8.0)), fraction, colour);
+        ("Reduction", "How much the level is reduced right now.", theme::NOISE, reduction),
+    ];
+    let upright = rect.height() >= UPRIGHT_HEIGHT;
+    for ((name, tip, colour, (fraction, text)), mut column) in meters.into_iter().zip(rect.columns(3, 0.0)) {
+        if upright {
+            label(ui, column.cut_bottom(ROW, 0.0), Align::Center, small(name)).on_hover_text(tip);
+            readout(ui, column.cut_bottom(ROW, 4.0), Align::Center, name, text);
+            bar(ui, Rect::from_center_size(column.center(), vec2(14.0, column.height())), fraction, colour);
+        } else {
+            let mut row = rect.cut_top(ROW, 0.0);
+            label(ui, row.cut_left(64.0, 0.0), Align::Min, small(name)).on_hover_text(tip);
+            readout(ui, row.cut_right(48.0, 0.0), Align::Max, name, text);
+            bar(ui, Rect::from_center_size(row.center(), vec2(row.width(), 8.0)), fraction, colour);
+        }
     }
 }
 
@@ -43,11 +48,11 @@ pub fn level_text(power: f32) -> Option<String> {
 }
 
 /// The number beside the meter called `name`.
-pub fn readout(ui: &mut Ui, rect: Rect, name: &str, text: Option<String>) {
+pub fn readout(ui: &mut Ui, rect: Rect, align: Align, name: &str, text: Option<String>) {
     let text = text.unwrap_or_else(|| "–".into());
-    let response = label(ui, rect, Align::Max, small(&text));
-    response.widget_info(|| egui::WidgetInfo {
+    let response = label(ui, rect, align, small(&text));
+    response.widget_info(|| WidgetInfo {
         current_text_value: Some(text.clone()),
-        ..egui::WidgetInfo::labeled(egui::Role::Meter, true, format!("{name} meter"))
+        ..WidgetInfo::labeled(Role::Meter, true, format!("{name} meter"))
     });
 }

@@ -8,6 +8,7 @@ mod controls;
 mod dial;
 mod disk;
 mod feed;
+mod handle;
 mod header;
 mod host;
 mod layers;
@@ -25,5 +26,6 @@ mod view;
 mod widgets;
 mod window;
 
+pub use handle::{Handle, Window};
 pub use view::View;
-pub use window::{Editor, Handle, create};
+pub use window::{Editor, create};

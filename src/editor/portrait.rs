@@ -55,7 +55,8 @@ impl Portrait {
 
         let tiles = rect.columns(noise.patterns.len(), 6.0);
         for ((pattern, texture), mut tile) in noise.patterns.iter().zip(&self.patterns).zip(tiles) {
-            let caption = format!("{:.2} s, {:.0} % sure", pattern.period_s(), 100.0 * pattern.confidence);
+            let lead = if noise.patterns.len() == 1 { "Every " } else { "" };
+            let caption = format!("{lead}{:.2} s, {:.0} % sure", pattern.period_s(), 100.0 * pattern.confidence);
             label(ui, tile.cut_bottom(16.0, 2.0), Align::Min, small(caption))
                 .on_hover_text("One turn of a repeating noise: its period, and the confidence in it.");
             let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
@@ -98,8 +99,12 @@ fn pattern_texture(ctx: &Context, pattern: &Pattern) -> TextureHandle {
     let strength = below(peak(powers.as_flattened()));
     let shades: [Color32; 65] =
         std::array::from_fn(|step| axis::shade(theme::LAYERS[Layer::Repeating as usize], step as f32 / 70.0));
-    let columns: Vec<Column> =
-        powers.iter().map(|rows| rows.map(|power| shades[(64.0 * strength(power)) as usize])).collect();
+    // The picture is small, so a tone is thickened or it would fall between pixels.
+    let around = |rows: &Rows, row: usize| peak(&rows[row.saturating_sub(2)..ROWS.min(row + 3)]);
+    let columns: Vec<Column> = powers
+        .iter()
+        .map(|rows| std::array::from_fn(|row| shades[(64.0 * strength(around(rows, row))) as usize]))
+        .collect();
     ctx.load_texture("pattern", image(&columns), TextureOptions::LINEAR)
 }
 

@@ -8,7 +8,7 @@ use egui::Color32;
 use super::axis::{self, ROWS, Rows};
 use super::theme;
 use crate::dsp::{FULL_SCALE_POWER, mean_square};
-use crate::engine::Frame;
+use crate::engine::{Frame, MAX_REDUCTION_DB};
 
 /// The spectrogram's width, in frames of 10 ms.
 pub const COLUMNS: usize = 600;
@@ -22,13 +22,15 @@ const SILENT_FRAMES: u32 = 30;
 /// How far each frame moves the levels and the spectrum: a time constant of 200 ms.
 const SMOOTHING: f32 = 0.05;
 
-/// Smoothed mean squares.
+/// Smoothed mean squares, and the reduction.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Levels {
     pub input: f32,
     pub output: f32,
     /// What is removed from each layer.
     pub layers: [f32; 3],
+    /// Smoothed in decibels: a ratio of smoothed powers would show the loud words and hide the pauses.
+    pub reduction_db: f32,
 }
 
 /// Smoothed powers. It keeps its shape through silence, so that bands can be set while the host is stopped.
@@ -82,6 +84,8 @@ impl Scope {
         }
         smooth(&mut self.levels.input, frame.input_power);
         smooth(&mut self.levels.output, frame.output_power);
+        let reduction_db = axis::decibels(frame.input_power) - axis::decibels(frame.output_power);
+        smooth(&mut self.levels.reduction_db, reduction_db.min(MAX_REDUCTION_DB));
         for (level, powers) in self.levels.layers.iter_mut().zip(&frame.removed) {
             smooth(level, mean_square(powers) * FULL_SCALE_POWER);
         }
@@ -103,8 +107,11 @@ fn smooth(state: &mut f32, target: f32) {
 
 /// Brightness shows the level, and hue how it is shared between the voice and the layers.
 fn pixel(kept: f32, removed: [f32; 3]) -> Color32 {
+    // The steady noise is everywhere, so it is drawn darker, as a ground for the rest.
+    let [steady, repeating, other] = theme::LAYERS;
+    let layers = [theme::WELL.lerp_to_gamma(steady, 0.62), repeating, other];
     let (mut colour, mut total) = (theme::VOICE, kept);
-    for (power, layer) in removed.into_iter().zip(theme::LAYERS).filter(|(power, _)| *power > 0.0) {
+    for (power, layer) in removed.into_iter().zip(layers).filter(|(power, _)| *power > 0.0) {
         total += power;
         colour = colour.lerp_to_gamma(layer, power / total);
     }

@@ -2,13 +2,14 @@
 //! window's thread, and allocates.
 
 use egui::{Align, Align2, Color32, Mesh, Pos2, Rect, Stroke, Ui, lerp, pos2, vec2};
+use nice_plug::prelude::Param;
 
 use super::axis::{self, ROWS};
 use super::dial::{Dial, HANDLE};
 use super::host::Host;
 use super::scope::Spectrum;
 use super::theme::{self, SMALL};
-use super::widgets::{label, small};
+use super::widgets::{Cut, label, small};
 use crate::engine::{BAND_CENTRES_HZ, BAND_PERCENT_RANGE, Settings, band_percent_at};
 
 /// Draws the spectrum and the handles in `plot`, with their scale below.
@@ -19,7 +20,7 @@ pub fn show(ui: &mut Ui, plot: Rect, host: &Host, settings: &Settings, spectrum:
     let input = std::array::from_fn(|row| (spectrum.kept[row].sqrt() + spectrum.removed[row].sqrt()).powi(2));
     for (powers, colour) in [(&input, theme::NOISE), (&spectrum.kept, theme::VOICE)] {
         let edge = (0..ROWS).map(|row| pos2(lerp(plot.x_range(), axis::strength(powers[row])), y_of_row(row)));
-        fill(ui, edge, |point| pos2(plot.min.x, point.y), theme::WELL.lerp_to_gamma(colour, 0.36));
+        fill(ui, edge, |point| pos2(plot.min.x, point.y), theme::WELL.lerp_to_gamma(colour, 0.3));
     }
 
     let rail = plot.shrink2(vec2(HANDLE + 2.0, 0.0));
@@ -33,18 +34,19 @@ pub fn show(ui: &mut Ui, plot: Rect, host: &Host, settings: &Settings, spectrum:
         let tip = format!("Reduction around {hz} Hz, in percent of the main Reduction.");
         let dial = Dial { host, param, step: 5.0, colour: theme::NOISE, tip: &tip };
         let y = axis::y_of(plot, hz);
-        ui.painter().hline(plot.x_range(), ui.painter().round_to_pixel_center(y), (1.0, theme::GRID));
         dial.handle(ui, pos2(rail.min.x, y), rail.width());
-        // The number keeps to the side that the handle has left free, as long as it can.
-        let on_right = param.value() <= 120.0;
-        let (x, align) =
-            if on_right { (rail.max.x - 48.0, Align2::RIGHT_CENTER) } else { (rail.min.x, Align2::LEFT_CENTER) };
-        dial.value(ui, Rect::from_min_size(pos2(x, y - 9.0), vec2(48.0, 18.0)), SMALL, align);
+        // The text keeps out of the handle's way.
+        let align = if param.value() <= 120.0 { Align2::RIGHT_CENTER } else { Align2::LEFT_CENTER };
+        let line = Rect::from_x_y_ranges(rail.x_range(), y..=y);
+        let cell = align.align_size_within_rect(vec2(48.0, 18.0), line);
+        label(ui, cell.translate(vec2(0.0, -13.0)), align.x(), small(param.name().trim_start_matches("Band ")));
+        dial.value(ui, cell, SMALL, align);
     }
 
     let scale = Rect::from_min_size(plot.left_bottom() + vec2(0.0, 4.0), vec2(plot.width(), 14.0));
-    label(ui, scale, Align::Min, small("less"));
-    label(ui, scale, Align::Max, small("more"));
+    for (half, text) in scale.columns(2, 0.0).zip(["less", "more"]) {
+        label(ui, half, Align::Center, small(text));
+    }
 }
 
 /// Fills the area between a curve and the baseline that `foot` projects it onto.

@@ -19,8 +19,6 @@ use super::{controls, header, layers, learnt, spectrum};
 use crate::engine::Settings;
 use crate::plugin::QuietudeParams;
 
-const CONTROLS_WIDTH: f32 = 236.0;
-
 /// The editor's contents, apart from any window. While one exists, the engine sends it pictures.
 pub struct View {
     host: Host,
@@ -73,8 +71,9 @@ impl View {
         let window = Rect::from_min_size(ui.max_rect().min, ui.max_rect().size().max(Self::SMALLEST));
         ui.painter().rect_filled(window, 0, theme::BACKDROP);
         let mut rest = window.shrink(GAP);
-        header::show(ui, rest.cut_top(BUTTON + 2.0, GAP), CONTROLS_WIDTH, &self.host, &settings);
-        controls::show(ui, rest.cut_left(CONTROLS_WIDTH, GAP), &self.host, &settings, &reading.levels);
+        let controls_width = (0.2 * window.width()).clamp(236.0, 300.0).round();
+        header::show(ui, rest.cut_top(BUTTON + 2.0, GAP), controls_width, &self.host, &settings);
+        controls::show(ui, rest.cut_left(controls_width, GAP), &self.host, &settings, &reading.levels);
         let mut bottom = rest.cut_bottom((0.26 * window.height()).clamp(186.0, 230.0).round(), GAP);
         let plots = self.plots(ui, rest, &settings, &reading);
 

@@ -92,11 +92,17 @@ pub fn card(ui: &Ui, rect: Rect) -> Rect {
     rect.shrink2(vec2(GAP + 2.0, GAP))
 }
 
-/// A horizontal bar, filled to `fraction`.
+/// A bar, filled to `fraction` from the left, or from the bottom if it is upright.
 pub fn bar(ui: &Ui, rect: Rect, fraction: f32, colour: Color32) {
     ui.painter().rect_filled(rect, 2, theme::WELL);
     if fraction > 0.0 {
-        ui.painter().rect_filled(rect.with_max_x(rect.min.x + rect.width() * fraction.min(1.0)), 2, colour);
+        let fraction = fraction.min(1.0);
+        let filled = if rect.width() > rect.height() {
+            rect.split_left_right_at_fraction(fraction).0
+        } else {
+            rect.split_top_bottom_at_fraction(1.0 - fraction).1
+        };
+        ui.painter().rect_filled(filled, 2, colour);
     }
 }
 

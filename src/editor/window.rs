@@ -12,14 +12,13 @@ use atomic_float::AtomicF64;
 use egui::Vec2;
 use nice_plug::context::gui::GuiContext;
 use nice_plug::editor::dpi::{LogicalSize, NativeSize};
-use nice_plug::editor::{self, EditorHandle, HostMethods, ParentWindowHandle, ResizeHint, SpawnedEditor};
-use nice_plug_egui::baseview::{self, HandlerError, Window, WindowSize};
+use nice_plug::editor::{self, HostMethods, ParentWindowHandle, ResizeHint, SpawnedEditor};
+use nice_plug_egui::baseview::{HandlerError, WindowSize};
 use nice_plug_egui::{
-    EguiEditorHandle, EguiEditorState, EguiNiceSettings, Frame, Key, KeyCapture, NiceEguiApp, RepaintNotifier,
-    create_egui_editor,
+    EguiEditorState, EguiNiceSettings, Frame, Key, KeyCapture, NiceEguiApp, RepaintNotifier, create_egui_editor,
 };
 
-use super::feed::{Switch, lock};
+use super::handle::{Handle, Link, wrap};
 use super::profiles::Profiles;
 use super::view::View;
 use crate::plugin::QuietudeParams;
@@ -29,7 +28,7 @@ const CONTROL_KEYS: [&str; 7] = ["Tab", "Enter", "Escape", "ArrowUp", "ArrowDown
 
 /// The editor of the plugin with these parameters. It does nothing until a host opens it.
 pub fn create(params: Arc<QuietudeParams>) -> Editor {
-    Editor(Arc::new(Shared { params, profiles: Arc::default(), scale: AtomicF64::new(1.0), switch: Mutex::default() }))
+    Editor(Arc::new(Shared { params, profiles: Arc::default(), scale: AtomicF64::new(1.0) }))
 }
 
 /// The plugin's editor.
@@ -41,8 +40,6 @@ struct Shared {
     profiles: Arc<Mutex<Profiles>>,
     /// Pixels per point, as last seen.
     scale: AtomicF64,
-    /// For the latest window's feed.
-    switch: Mutex<Option<Switch>>,
 }
 
 impl Shared {
@@ -50,12 +47,6 @@ impl Shared {
     fn size(&self) -> LogicalSize<f32> {
         let saved = self.params.editor_size.get().map(|size| Vec2::from(size.map(|points| points as f32)));
         logical(saved.unwrap_or(View::USUAL).clamp(View::SMALLEST, View::LARGEST))
-    }
-
-    fn set_shown(&self, shown: bool) {
-        if let Some(switch) = &*lock(&self.switch) {
-            switch.set(shown);
-        }
     }
 }
 
@@ -76,11 +67,12 @@ impl editor::Editor for Editor {
     ) -> Result<SpawnedEditor<Handle>, Box<dyn Error>> {
         let state = EguiEditorState::from_size(self.0.size(), 1.0);
         let settings = EguiNiceSettings::new().with_tile("Quietude").with_resize_hint(self.resize_hint());
-        let app = App { shared: Arc::clone(&self.0), view: None };
+        let link = Arc::<Link>::default();
+        let app = App { shared: Arc::clone(&self.0), link: Arc::clone(&link), view: None };
         let editor = create_egui_editor(state, RepaintNotifier::new(), settings, app).ok_or("egui has no editor")?;
-        let SpawnedEditor { handle, window } = editor.spawn(parent, wait_for_parent, fallback_scale, context, host)?;
-        self.0.scale.store(window.size().scale_factor, Ordering::Relaxed);
-        Ok(SpawnedEditor { handle: Handle { egui: handle, shared: Arc::clone(&self.0) }, window })
+        let spawned = editor.spawn(parent, wait_for_parent, fallback_scale, context, host)?;
+        self.0.scale.store(spawned.window.size().scale_factor, Ordering::Relaxed);
+        Ok(wrap(spawned, link))
     }
 
     fn size(&self) -> NativeSize<u32> {
@@ -94,6 +86,7 @@ impl editor::Editor for Editor {
 
 struct App {
     shared: Arc<Shared>,
+    link: Arc<Link>,
     view: Option<View>,
 }
 
@@ -101,7 +94,7 @@ impl NiceEguiApp for App {
     fn build(&mut self, ctx: egui::Context, host: GuiContext, _: &mut Frame) -> Result<(), HandlerError> {
         let view = self.view.insert(View::new(Arc::clone(&self.shared.params), host, &ctx)?);
         view.resume(Arc::clone(&self.shared.profiles));
-        *lock(&self.shared.switch) = Some(view.switch());
+        self.link.connect(view.switch());
         Ok(())
     }
 
@@ -120,62 +113,5 @@ impl NiceEguiApp for App {
     fn resized(&mut self, size: WindowSize) {
         self.shared.scale.store(size.scale_factor, Ordering::Relaxed);
         self.shared.params.editor_size.set(size.logical.cast::<u32>().into());
-    }
-}
-
-/// The host's hold on an open window. It is egui's, except that a hidden window stops its feed.
-pub struct Handle {
-    egui: EguiEditorHandle,
-    shared: Arc<Shared>,
-}
-
-impl EditorHandle for Handle {
-    type Window = Window;
-    type Error = baseview::Error;
-
-    fn show(&self, window: &Window) -> Result<(), Self::Error> {
-        self.shared.set_shown(true);
-        self.egui.show(window)
-    }
-
-    fn hide(&self, window: &Window) -> Result<(), Self::Error> {
-        self.shared.set_shown(false);
-        self.egui.hide(window)
-    }
-
-    fn run_until_closed(window: Window) -> Result<(), Self::Error> {
-        EguiEditorHandle::run_until_closed(window)
-    }
-
-    fn set_parent(&self, parent: ParentWindowHandle, window: &Window) -> Result<(), Self::Error> {
-        self.egui.set_parent(parent, window)
-    }
-
-    fn set_size(&self, size: NativeSize<u32>, window: &Window) -> Result<(), Self::Error> {
-        self.egui.set_size(size, window)
-    }
-
-    fn adjust_size(&self, size: NativeSize<u32>, window: &Window) -> Option<NativeSize<u32>> {
-        self.egui.adjust_size(size, window)
-    }
-
-    fn set_fallback_scale_factor(&self, scale: f64, window: &Window) -> Result<(), Self::Error> {
-        self.egui.set_fallback_scale_factor(scale, window)
-    }
-
-    fn host_main_thread_callback(&self, window: &Window) {
-        self.egui.host_main_thread_callback(window);
-    }
-
-    fn state_changed(&self) {
-        self.egui.state_changed();
-    }
-
-    fn param_value_changed(&self, id: &str, value: f32) {
-        self.egui.param_value_changed(id, value);
-    }
-
-    fn param_modulation_changed(&self, id: &str, offset: f32) {
-        self.egui.param_modulation_changed(id, offset);
     }
 }
