@@ -1,5 +1,6 @@
 //! Project tasks: `cargo xtask TASK`. To add one, give it a module and a row in [`TASKS`].
 
+mod bench;
 mod bundle;
 mod install;
 mod validate;
@@ -41,6 +42,12 @@ const TASKS: &[Task] = &[
         arguments: "[--require all|NAME,...]",
         purpose: "Run the host tests, and each validator that is installed, on the release bundles",
         run: validate::run,
+    },
+    Task {
+        name: "bench",
+        arguments: "[SECTION...] [--method NAME] [--help]",
+        purpose: "Time every path beside DeepFilterNet3 and RNNoise, and print one table",
+        run: bench::run,
     },
 ];
 
