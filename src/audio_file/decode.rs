@@ -9,13 +9,13 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Fault;
 use symphonia::core::formats::well_known::{FORMAT_ID_ISOMP4, FORMAT_ID_OGG};
-use symphonia::core::formats::{FormatId, FormatReader, Track, TrackType};
+use symphonia::core::formats::{FormatReader, Track, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::meta;
 use symphonia::core::packet::Packet;
 
 use super::spool::Spool;
-use super::{AudioFile, Encoding, Error, Format, Metadata, mp4, opus, tags};
+use super::{AudioFile, Encoding, Error, Format, Metadata, mp4, ogg, opus, tags};
 
 pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     file.rewind()?;
@@ -42,8 +42,10 @@ pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     if reader.format_info().format == FORMAT_ID_ISOMP4 {
         kept = mp4::presented_frames(&mut file, &track, &found_tags, spool.format.rate)?.unwrap_or(kept);
     }
-    if spool.seconds() < seconds {
-        notes.extend(check_length(&track, reader.format_info().format, &spool)?);
+    if spool.seconds() < seconds && parameters.codec == CODEC_ID_MP3 {
+        notes.extend(shortfall(&track, &spool));
+    } else if reader.format_info().format == FORMAT_ID_OGG {
+        ogg::check_pages(&mut file)?;
     }
     if reader.tracks().iter().filter(|track| track.track_type() == Some(TrackType::Audio)).count() > 1 {
         notes.push("it has several audio tracks, and only the default one was used".into());
@@ -56,18 +58,14 @@ pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     spool.finish(kept, kind, Metadata::Decoded { tags, chunks: Vec::new() }, notes)
 }
 
-/// Symphonia steps over what it cannot parse, so only the stated length shows that something is missing.
-fn check_length(track: &Track, container: FormatId, spool: &Spool) -> Result<Option<String>, Error> {
-    // An MP3's length is a guess unless its encoder left a tag, which also gives the delay.
-    let stated = track.num_frames.filter(|_| container == FORMAT_ID_OGG || track.delay.is_some());
+/// Symphonia steps over what it cannot parse, so only the stated length shows that something is missing. That is no
+/// reason to refuse, for tools that trim an MP3 often leave its tag as it was.
+fn shortfall(track: &Track, spool: &Spool) -> Option<String> {
+    // The length is a guess unless the encoder left a tag, which also gives the delay.
+    let stated = track.delay.and(track.num_frames)?;
     let missing_s =
-        stated.map_or(0, |frames| frames.saturating_sub(spool.frames)) as f64 / f64::from(spool.format.rate);
-    match container {
-        _ if missing_s < 0.02 => Ok(None),
-        FORMAT_ID_OGG => Err(Error::Damaged(format!("{missing_s:.2} s of it cannot be read"))),
-        // Tools that trim an MP3 often leave its tag as it was.
-        _ => Ok(Some(format!("it is {missing_s:.2} s shorter than it states, so it was cut or is damaged"))),
-    }
+        stated.checked_sub(spool.frames).filter(|&frames| frames > 0)? as f64 / f64::from(spool.format.rate);
+    Some(format!("it is {missing_s:.3} s shorter than it states, so it was cut or is damaged"))
 }
 
 fn read_packets(

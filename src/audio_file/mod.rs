@@ -7,6 +7,7 @@ mod decode;
 mod flac;
 mod format;
 mod mp4;
+mod ogg;
 mod opus;
 pub mod riff;
 mod split;

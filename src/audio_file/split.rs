@@ -113,7 +113,7 @@ pub fn split(
         ..options.clone()
     };
     let (mut input, mut output, mut unusable_samples) = (Vec::new(), Vec::new(), 0);
-    let summary = render(source, &options, &mut |block| {
+    let mut summary = render(source, &options, &mut |block| {
         let end = block.start + block.removed.first().map_or(0, Vec::len) as u64;
         for piece in source.file.pieces(block.start..end) {
             let offset = (piece.start - block.start) as usize;
@@ -127,6 +127,9 @@ pub fn split(
         progress(end);
         Ok(())
     })?;
+    if options.settings.bypass {
+        summary.reduction_db = summary.reduction_db.and(Some(0.0));
+    }
     let clipped_samples = outputs.into_iter().map(|(_, writer)| writer.finish()).sum::<io::Result<u64>>()?;
     Ok(Outcome { summary, clipped_samples, unusable_samples })
 }
