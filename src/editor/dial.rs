@@ -160,7 +160,10 @@ impl Dial<'_> {
             }
         }
         let (focused, hovered) = (response.has_focus(), response.contains_pointer());
-        if let Some(value) = ui.input(|input| self.requested(input, focused, hovered)) {
+        // A step in mid-drag would split the drag's gesture.
+        if let Some(value) =
+            ui.input(|input| self.requested(input, focused, hovered).filter(|_| !input.pointer.primary_down()))
+        {
             self.host.set(self.param, value);
         }
         focus_ring(ui, &response);

@@ -19,8 +19,9 @@ const FULL_REDUCTION_DB: f32 = 36.0;
 
 pub fn show(ui: &mut Ui, mut rect: Rect, levels: &Levels) {
     let level = |power: f32| (1.0 - decibels(power) / FLOOR_DBFS, level_text(power));
-    let reduction_text = level_text(levels.input).map(|_| format!("{:.0} dB", levels.reduction_db));
-    let reduction = (levels.reduction_db / FULL_REDUCTION_DB, reduction_text);
+    let reduction_db = (decibels(levels.input) - decibels(levels.output)).clamp(0.0, 99.0);
+    let reduction_text = level_text(levels.input).map(|_| format!("{reduction_db:.0} dB"));
+    let reduction = (reduction_db / FULL_REDUCTION_DB, reduction_text);
     let meters = [
         ("Input", "The input's RMS level, in dBFS.", theme::MUTED, level(levels.input)),
         ("Output", "The RMS level of what is kept, in dBFS.", theme::VOICE, level(levels.output)),

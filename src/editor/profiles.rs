@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError};
 
-use egui::{Context, Rect, Ui};
+use egui::{Button, Context, Rect, ScrollArea, Ui};
 use egui_file::FileDialog;
 
 use super::disk::{self, Disk};
@@ -18,6 +18,8 @@ use crate::model::Profile;
 #[derive(Clone)]
 enum Errand {
     Load,
+    /// Load a file's dictionaries, and leave the kept noise as it is.
+    AddDictionaries,
     /// The profile as it was when Save was chosen.
     Save(Arc<Profile>),
 }
@@ -62,23 +64,29 @@ impl Profiles {
     pub fn menu(&mut self, ui: &mut Ui, host: &Host) {
         let kept = host.params.remote.profile();
         let idle = self.job.is_none();
-        if ui.add_enabled(idle, egui::Button::new("Load a profile or dictionary…")).clicked() {
-            self.pick(Errand::Load, FileDialog::open_file().title("Load a profile or dictionary"));
+        for (errand, title) in [(Errand::Load, "Load a profile"), (Errand::AddDictionaries, "Add a dictionary")] {
+            if ui.add_enabled(idle, Button::new(format!("{title}…"))).clicked() {
+                self.pick(errand, FileDialog::open_file().title(title));
+            }
         }
-        let save = ui.add_enabled(idle && !kept.is_empty(), egui::Button::new("Save what is kept…"));
+        let save = ui.add_enabled(idle && !kept.is_empty(), Button::new("Save what is kept…"));
         if save.on_disabled_hover_text("Press Keep first.").clicked() {
             self.pick(Errand::Save(Arc::clone(&kept)), FileDialog::save_file().title("Save what is kept"));
         }
         if !kept.dictionaries.is_empty() {
             ui.separator();
         }
-        for (index, dictionary) in kept.dictionaries.iter().enumerate() {
-            if ui.button(format!("Remove the dictionary “{}”", dictionary.name)).clicked() {
-                let mut rest = Profile::clone(&kept);
-                rest.dictionaries.remove(index);
-                self.replace(host, rest, format!("Removed the dictionary “{}”.", dictionary.name));
+        ScrollArea::vertical().max_height(200.0).show(ui, |ui| {
+            ui.set_max_width(400.0);
+            for (index, dictionary) in kept.dictionaries.iter().enumerate() {
+                if ui.add(Button::new(format!("Remove the dictionary “{}”", dictionary.name)).truncate()).clicked()
+                {
+                    let mut rest = Profile::clone(&kept);
+                    rest.dictionaries.remove(index);
+                    self.replace(host, rest, format!("Removed the dictionary “{}”.", dictionary.name));
+                }
             }
-        }
+        });
     }
 
     /// Draws the file dialog, and the notice along the bottom of `area`.
@@ -127,6 +135,7 @@ impl Profiles {
         let (work, target) = (errand.clone(), path.clone());
         let result = self.disk.run(ctx, move || match work {
             Errand::Load => disk::read(&target).map(Some),
+            Errand::AddDictionaries => disk::read(&target).and_then(only_dictionaries).map(Some),
             Errand::Save(profile) => disk::write(&target, &profile, replace).map(|()| None),
         });
         self.job = Some(Job { errand, path, result });
@@ -153,7 +162,7 @@ impl Profiles {
                 Notice::question(format!("“{name}” already exists."), Offer::Replace(job.path, profile))
             }
             (Err(error), errand) => {
-                let verb = if matches!(errand, Errand::Load) { "load" } else { "save" };
+                let verb = if matches!(errand, Errand::Save(_)) { "save" } else { "load" };
                 Notice::error(format!("Could not {verb} “{name}”: {}.", disk::plain(&error)))
             }
         });
@@ -170,4 +179,11 @@ impl Profiles {
         host.mark_dirty();
         self.notice = Some(Notice::news(news, Some(Offer::Undo(before))));
     }
+}
+
+fn only_dictionaries(profile: Profile) -> io::Result<Profile> {
+    if profile.dictionaries.is_empty() {
+        return Err(io::Error::other("it holds no dictionary; load it as a profile"));
+    }
+    Ok(Profile { dictionaries: profile.dictionaries, ..Profile::default() })
 }

@@ -8,7 +8,7 @@ use egui::Color32;
 use super::axis::{self, ROWS, Rows};
 use super::theme;
 use crate::dsp::{FULL_SCALE_POWER, mean_square};
-use crate::engine::{Frame, MAX_REDUCTION_DB};
+use crate::engine::Frame;
 
 /// The spectrogram's width, in frames of 10 ms.
 pub const COLUMNS: usize = 600;
@@ -19,18 +19,18 @@ pub type Column = [Color32; ROWS];
 const SILENT_POWER: f32 = 1e-12;
 /// After this much silence the pictures hold still: many hosts send silence while stopped.
 const SILENT_FRAMES: u32 = 30;
-/// How far each frame moves the levels and the spectrum: a time constant of 200 ms.
-const SMOOTHING: f32 = 0.05;
+/// How far each frame moves the spectrum and the layers' levels: a time constant of 200 ms.
+const CALM: f32 = 0.05;
+/// The same for the input and output: 60 ms, so that the reduction shows in the pauses between words.
+const QUICK: f32 = 0.15;
 
-/// Smoothed mean squares, and the reduction.
+/// Smoothed mean squares.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Levels {
     pub input: f32,
     pub output: f32,
     /// What is removed from each layer.
     pub layers: [f32; 3],
-    /// Smoothed in decibels: a ratio of smoothed powers would show the loud words and hide the pauses.
-    pub reduction_db: f32,
 }
 
 /// Smoothed powers. It keeps its shape through silence, so that bands can be set while the host is stopped.
@@ -78,16 +78,14 @@ impl Scope {
 
         if audible {
             for row in 0..ROWS {
-                smooth(&mut self.spectrum.kept[row], kept[row]);
-                smooth(&mut self.spectrum.removed[row], removed.iter().map(|layer| layer[row]).sum());
+                smooth(&mut self.spectrum.kept[row], kept[row], CALM);
+                smooth(&mut self.spectrum.removed[row], removed.iter().map(|layer| layer[row]).sum(), CALM);
             }
         }
-        smooth(&mut self.levels.input, frame.input_power);
-        smooth(&mut self.levels.output, frame.output_power);
-        let reduction_db = axis::decibels(frame.input_power) - axis::decibels(frame.output_power);
-        smooth(&mut self.levels.reduction_db, reduction_db.min(MAX_REDUCTION_DB));
+        smooth(&mut self.levels.input, frame.input_power, QUICK);
+        smooth(&mut self.levels.output, frame.output_power, QUICK);
         for (level, powers) in self.levels.layers.iter_mut().zip(&frame.removed) {
-            smooth(level, mean_square(powers) * FULL_SCALE_POWER);
+            smooth(level, mean_square(powers) * FULL_SCALE_POWER, CALM);
         }
         true
     }
@@ -99,9 +97,9 @@ impl Scope {
 }
 
 /// The clamp keeps one absurd frame from pinning the state, and a fading one from going denormal.
-fn smooth(state: &mut f32, target: f32) {
+fn smooth(state: &mut f32, target: f32, rate: f32) {
     if !target.is_nan() {
-        *state += SMOOTHING * (target.clamp(1e-20, 1e4) - *state);
+        *state += rate * (target.clamp(1e-20, 1e4) - *state);
     }
 }
 

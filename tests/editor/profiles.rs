@@ -15,7 +15,7 @@ use quietude_test_support::pink_noise;
 use crate::rig::{Rig, wait_for};
 use crate::studio::{RATE, scene};
 
-pub const LOAD: &str = "Load a profile or dictionary…";
+pub const LOAD: &str = "Load a profile…";
 const SAVE: &str = "Save what is kept…";
 
 /// What the command makes from room tone.
@@ -40,19 +40,26 @@ fn enter(rig: &mut Rig, field: usize, text: &str) {
     rig.type_and(text, Key::Enter);
 }
 
-/// Opens a dialog, and goes to `folder` in it.
-fn browse(rig: &mut Rig, item: &str, folder: &Path) {
-    rig.click("Profile");
-    rig.click(item);
-    enter(rig, 0, folder.to_str().unwrap());
+/// A listing that arrives resets the dialog's folder field.
+fn wait_for_listing(rig: &mut Rig) {
     wait_for("the listing", || {
         rig.harness.step();
         !rig.shows("Reading the folder")
     });
 }
 
-fn load(rig: &mut Rig, folder: &Path, name: &str) {
-    browse(rig, LOAD, folder);
+/// Opens a dialog, and goes to `folder` in it.
+fn browse(rig: &mut Rig, item: &str, folder: &Path) {
+    rig.click("Profile");
+    rig.click(item);
+    wait_for_listing(rig);
+    enter(rig, 0, folder.to_str().unwrap());
+    wait_for_listing(rig);
+    assert_eq!(rig.field(0).value().as_deref(), folder.to_str(), "the test would go on in the home folder");
+}
+
+fn load(rig: &mut Rig, item: &str, folder: &Path, name: &str) {
+    browse(rig, item, folder);
     rig.click(&format!("🗋 {name}"));
     rig.click("Open");
 }
@@ -88,7 +95,7 @@ fn the_commands_profile_loads_and_is_saved_back_unchanged() {
     let (folder, profile) = (tempfile::tempdir().unwrap(), made_profile("Küche"));
     fs::write(folder.path().join("Küche.quietude"), profile.to_bytes()).unwrap();
     let mut rig = Rig::new();
-    load(&mut rig, folder.path(), "Küche.quietude");
+    load(&mut rig, LOAD, folder.path(), "Küche.quietude");
     rig.wait_to_see("Loaded “Küche.quietude”");
     assert!(*kept(&rig) == profile && marks_dirty(&rig));
 
@@ -99,6 +106,20 @@ fn the_commands_profile_loads_and_is_saved_back_unchanged() {
     rig.click("Profile");
     rig.click("Remove the dictionary “Küche”");
     assert!(kept(&rig).dictionaries.is_empty() && kept(&rig).noise == profile.noise && marks_dirty(&rig));
+}
+
+#[test]
+fn adding_a_dictionary_leaves_the_kept_noise() {
+    let (folder, profile) = (tempfile::tempdir().unwrap(), made_profile("fan"));
+    fs::write(folder.path().join("fan.quietude"), profile.to_bytes()).unwrap();
+    fs::write(folder.path().join("bare.quietude"), Profile { dictionaries: vec![], ..profile.clone() }.to_bytes())
+        .unwrap();
+    let mut rig = Rig::new();
+    load(&mut rig, "Add a dictionary…", folder.path(), "bare.quietude");
+    rig.wait_to_see("it holds no dictionary");
+    load(&mut rig, "Add a dictionary…", folder.path(), "fan.quietude");
+    rig.wait_to_see("1 dictionary kept");
+    assert!(kept(&rig).noise.is_empty() && kept(&rig).dictionaries == profile.dictionaries);
 }
 
 #[test]
@@ -127,7 +148,7 @@ fn file_errors_are_told_in_plain_words_and_change_nothing() {
     let whole = profile.to_bytes();
     for (name, bytes) in [("empty.quietude", &[][..]), ("text.quietude", b"hello"), ("cut.quietude", &whole[..500])] {
         fs::write(folder.path().join(name), bytes).unwrap();
-        load(&mut rig, folder.path(), name);
+        load(&mut rig, LOAD, folder.path(), name);
         rig.wait_to_see(&format!("Could not load “{name}”: {}.", Profile::from_bytes(bytes).err().unwrap()));
     }
 

@@ -199,6 +199,7 @@ fn a_file_error_shows_in_the_window() {
     let mut track = Track::new(&bundle(), 1.0);
     clicks.into_iter().chain([name_field]).for_each(|place| track.click(place));
     mouse(name_field, &format!("type {}", file.path().display()));
+    track.catch_up();
     track.frame.capture("dialog");
     mouse(name_field, "key Return");
     let error_red = [255, 128, 120];
