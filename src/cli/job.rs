@@ -1,7 +1,7 @@
 //! Denoises one input into its outputs, none of which gets its name until all are whole. It blocks the calling thread,
 //! uses the rayon pool and allocates.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
@@ -13,6 +13,7 @@ use super::inputs::{Input, is_dash, is_flac};
 use super::journal::{Digest, Journal, combine, digest_of_bytes, digest_of_file};
 use super::report::Findings;
 use super::staging::Staged;
+use super::stream::Stream;
 use super::tuning::{Recipe, chosen};
 use crate::audio_file::{AudioFile, Outcome, Signal, Writer, split};
 use crate::render::Source;
@@ -55,10 +56,10 @@ impl Job {
         let source = chosen(&file, recipe.channels.as_ref())?;
         let (piped, named): (Vec<_>, Vec<_>) = self.outputs.iter().partition(|(_, target)| is_dash(&target.path));
         let mut staged = named.iter().map(|(_, target)| Staged::create(target)).collect::<Result<Vec<_>>>()?;
-        let mut stdout = BufWriter::new(io::stdout());
+        let mut stdout = Stream::new(io::stdout(), "standard output".into());
 
         let mut writers = Vec::new();
-        for ((signal, target), stream) in named.iter().zip(&mut staged) {
+        for ((signal, target), Staged { stream, .. }) in named.iter().zip(&mut staged) {
             let writer = if is_flac(&target.path) { Writer::flac(&file, stream) } else { Writer::wav(&file, stream) };
             writers.push((*signal, writer?));
         }

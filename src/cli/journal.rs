@@ -9,12 +9,12 @@ use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use super::console::name;
 use super::report::Findings;
+use super::stream::blame;
 
 pub const FILE_NAME: &str = ".quietude-journal";
 const VERSION: u32 = 1;
@@ -103,7 +103,6 @@ impl Journal {
         let _turn = self.turn.lock();
         let file =
             fs::create_dir_all(&self.folder).and_then(|()| File::options().create(true).append(true).open(&path));
-        file.and_then(|mut file| file.write_all(text.as_bytes()))
-            .with_context(|| format!("cannot write {}", name(&path)))
+        Ok(file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(blame(path.display()))?)
     }
 }

@@ -15,6 +15,7 @@ mod picture;
 mod plan;
 mod report;
 mod staging;
+mod stream;
 mod train;
 mod tuning;
 

@@ -4,7 +4,7 @@
 //! and the next run clears it. Any thread; it allocates, and starts one thread that watches for signals.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
@@ -17,17 +17,18 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::console::name;
 use super::guard::Target;
+use super::stream::{Stream, blame};
 
 pub struct Staged<'a> {
     target: &'a Target,
     hidden: NamedTempFile,
-    stream: BufWriter<File>,
+    pub stream: Stream<File>,
     _listed: Listed,
 }
 
 impl<'a> Staged<'a> {
     pub fn create(target: &'a Target) -> Result<Self> {
-        Ok(Self::try_create(target).map_err(blame(target))?)
+        Ok(Self::try_create(target).map_err(blame(target.path.display()))?)
     }
 
     fn try_create(target: &'a Target) -> io::Result<Self> {
@@ -53,20 +54,20 @@ impl<'a> Staged<'a> {
         let listed = Listed(path);
         // Some network disks cannot lock, and all that is lost there is the check above.
         let _ = hidden.as_file().try_lock();
-        let stream = BufWriter::with_capacity(1 << 18, hidden.as_file().try_clone()?);
+        let stream = Stream::new(hidden.as_file().try_clone()?, name(&target.path));
         Ok(Self { target, hidden, stream, _listed: listed })
     }
 
     /// Puts what was written on disk, which is when a full one may first say so, and returns the file for reading.
     pub fn sync(&mut self) -> Result<&File> {
-        self.flush()?;
+        self.stream.flush()?;
         // Some network disks cannot sync at all. macOS says so with ENOTSUP, which has no kind of its own.
         let cannot_sync = |error: &io::Error| {
             matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
                 || cfg!(target_os = "macos") && error.raw_os_error() == Some(45)
         };
         match self.hidden.as_file().sync_data() {
-            Err(error) if !cannot_sync(&error) => Err(blame(self.target)(error).into()),
+            Err(error) if !cannot_sync(&error) => Err(blame(self.target.path.display())(error).into()),
             _ => Ok(self.hidden.as_file()),
         }
     }
@@ -82,36 +83,15 @@ impl<'a> Staged<'a> {
         // Memory cards may have neither of the two ways to rename without replacing.
         let renamed = renamed
             .or_else(|refusal| if path.symlink_metadata().is_ok() { Err(refusal) } else { refusal.file.persist(path) });
-        Ok(renamed.map(drop).map_err(io::Error::from).map_err(blame(self.target))?)
+        Ok(renamed.map(drop).map_err(io::Error::from).map_err(blame(self.target.path.display()))?)
     }
 
     /// Writes a file that is already whole in memory.
     pub fn save(mut self, bytes: &[u8]) -> Result<()> {
-        self.write_all(bytes)?;
+        self.stream.write_all(bytes)?;
         self.sync()?;
         self.publish()
     }
-}
-
-impl Write for Staged<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write(bytes).map_err(blame(self.target))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush().map_err(blame(self.target))
-    }
-}
-
-impl Seek for Staged<'_> {
-    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
-        self.stream.seek(position).map_err(blame(self.target))
-    }
-}
-
-/// Puts the output's name in an error, which would otherwise read as the input's.
-fn blame(target: &Target) -> impl Fn(io::Error) -> io::Error {
-    move |error| io::Error::new(error.kind(), format!("cannot write {}: {error}", name(&target.path)))
 }
 
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
