@@ -3,17 +3,18 @@
 //! `process` and `reset` run on the audio thread and do not allocate. The rest runs on the main thread.
 
 mod choices;
-mod notices;
 pub mod params;
 mod running;
 mod state;
 mod timeline;
+pub mod vst3;
 
 use std::sync::Arc;
 
 use nice_plug::prelude::*;
 pub use params::{EditorSize, QuietudeParams, Solo};
 use running::Running;
+use vst3::notices;
 
 use crate::engine::{RATES, latency_samples};
 use crate::worker::Pool;
@@ -28,8 +29,8 @@ pub struct Quietude {
     /// Taken at the first activation, so that a scan starts no thread, and held until the instance is dropped.
     pool: Option<Arc<Pool>>,
     executor: Option<AsyncExecutor<Self>>,
-    /// Whether [`notices::drain`] is needed at the next deactivation.
-    queues_notices: bool,
+    /// Set at activation, which a CLAP deactivation always follows.
+    is_clap: bool,
 }
 
 const fn layout(channels: u32, name: &'static str) -> AudioIOLayout {
@@ -90,8 +91,7 @@ impl Plugin for Quietude {
         config: &BufferConfig,
         context: &mut impl ActivateContext<Self>,
     ) -> bool {
-        let is_vst3 = context.plugin_api() == PluginApi::Vst3;
-        self.queues_notices = is_vst3 && cfg!(all(unix, not(target_os = "macos")));
+        self.is_clap = context.plugin_api() == PluginApi::Clap;
         self.running = None;
         self.latency_samples = 0;
 
@@ -100,8 +100,7 @@ impl Plugin for Quietude {
             let Ok(pool) = Pool::shared() else { return false };
             let pool = self.pool.insert(pool);
             let channels = layout.main_output_channels.map_or(0, |channels| channels.get() as usize);
-            // For VST3 the framework gives the mode of the setup before this one: "offline" in the playback after a bounce.
-            let offline = config.process_mode == ProcessMode::Offline && !is_vst3;
+            let offline = config.process_mode == ProcessMode::Offline;
             let Ok(running) = Running::new(rate, channels, offline, &self.params.remote, pool) else { return false };
             self.running = Some(running);
             self.latency_samples = latency_samples(rate) as u32;
@@ -133,7 +132,7 @@ impl Plugin for Quietude {
 
     fn deactivate(&mut self) {
         self.running = None;
-        if let (true, Some(executor)) = (std::mem::take(&mut self.queues_notices), &self.executor) {
+        if let Some(executor) = self.executor.as_ref().filter(|_| !self.is_clap && notices::ARE_QUEUED) {
             notices::drain(executor);
         }
     }
@@ -176,11 +175,10 @@ impl Vst3Plugin for Quietude {
     const VST3_SUBCATEGORIES: &'static [Vst3SubCategory] = &[Vst3SubCategory::Fx, Vst3SubCategory::Restoration];
 }
 
-/// The symbols that hosts look up.
+/// The symbol that CLAP hosts look up.
 #[allow(missing_docs, clippy::undocumented_unsafe_blocks)]
 pub mod exports {
     use super::Quietude;
 
     nice_plug::nice_export_clap!(Quietude);
-    nice_plug::nice_export_vst3!(Quietude);
 }

@@ -10,3 +10,4 @@ mod state;
 mod stress;
 mod studio;
 mod threads;
+mod vst3;

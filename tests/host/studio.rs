@@ -2,7 +2,7 @@
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::PathBuf;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use quietude::engine::{Engine, Remote, Settings};
@@ -42,12 +42,19 @@ pub fn built_alone() -> Studio<RwLockWriteGuard<'static, ()>> {
 /// The same code and entry point linked into this program, where the allocation guard sees it. Nothing else runs.
 pub fn linked_alone() -> Studio<RwLockWriteGuard<'static, ()>> {
     let claim = alone();
-    // The entry point installs a panic hook, which here would take the test harness's place.
-    let hook = std::panic::take_hook();
     // SAFETY: it is our own plugin.
-    let bundle = unsafe { Bundle::linked(&quietude::plugin::exports::clap_entry) };
-    std::panic::set_hook(hook);
+    let bundle = keeping_panic_hook(|| unsafe { Bundle::linked(&quietude::plugin::exports::clap_entry) });
     Studio { bundle, _claim: claim }
+}
+
+/// An entry point installs the framework's panic hook, which when linked would take the test harness's place.
+pub fn keeping_panic_hook<T>(enter: impl FnOnce() -> T) -> T {
+    static HOOK: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = HOOK.lock();
+    let hook = std::panic::take_hook();
+    let entered = enter();
+    std::panic::set_hook(hook);
+    entered
 }
 
 pub fn beside_others() -> RwLockReadGuard<'static, ()> {
