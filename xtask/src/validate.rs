@@ -90,8 +90,9 @@ pub fn run(arguments: &[String]) -> Result<()> {
     let bundles = crate::bundle::release()?;
 
     let mut checks = vec![
-        check("clap-host", &mut clap_suite(&bundles), &folder)?,
+        // First, because it uses the command, which shares the bundles' build. The tests' build replaces that.
         check("vst3-host", &mut vst3_suite(&bundles, &target), &folder)?,
+        check("clap-host", &mut clap_suite(&bundles), &folder)?,
     ];
     for validator in &VALIDATORS {
         checks.push(Check { required: required.contains(&validator.name), ..validator.check(&bundles, &folder)? });
