@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{Align, Color32, Context, Rect, Stroke, TextureHandle, TextureOptions, Ui, lerp, pos2, vec2};
 
 use super::axis::{self, ROWS, Rows};
-use super::scope::Column;
+
 use super::spectrogram::image;
 use super::spectrum::fill;
 use super::theme::{self, GAP};
@@ -15,8 +15,9 @@ use crate::dsp::Bands;
 use crate::engine::{Layer, Learnt, Method};
 use crate::model::{Noise, Pattern};
 
-/// The most columns in a pattern's picture. Longer patterns are pooled, which bounds the cost of a frame.
-const PATTERN_COLUMNS: usize = 64;
+/// The most rows and columns in a pattern's picture. Each takes the peak of what it covers, so that in a small picture
+/// a tone or a tick does not fall between pixels.
+const PATTERN_SIDE: usize = 64;
 /// The levels that a picture spans, down from its own peak.
 const RANGE_DB: f32 = 48.0;
 
@@ -94,17 +95,15 @@ fn outline<'a>(ui: &Ui, rect: Rect, magnitudes: impl Iterator<Item = &'a Bands>,
 }
 
 fn pattern_texture(ctx: &Context, pattern: &Pattern) -> TextureHandle {
-    let pool = pattern.frames.len().div_ceil(PATTERN_COLUMNS).max(1);
-    let powers: Vec<Rows> = pattern.frames.chunks(pool).map(|frames| pooled(frames.iter())).collect();
+    let pool = pattern.frames.len().div_ceil(PATTERN_SIDE).max(1);
+    let column = |frames: &[Bands]| -> [f32; PATTERN_SIDE] {
+        let rows = pooled(frames.iter());
+        std::array::from_fn(|row| peak(&rows.as_chunks::<{ ROWS / PATTERN_SIDE }>().0[row]))
+    };
+    let powers: Vec<_> = pattern.frames.chunks(pool).map(column).collect();
     let strength = below(peak(powers.as_flattened()));
-    let shades: [Color32; 65] =
-        std::array::from_fn(|step| axis::shade(theme::LAYERS[Layer::Repeating as usize], step as f32 / 70.0));
-    // The picture is small, so a tone is thickened or it would fall between pixels.
-    let around = |rows: &Rows, row: usize| peak(&rows[row.saturating_sub(2)..ROWS.min(row + 3)]);
-    let columns: Vec<Column> = powers
-        .iter()
-        .map(|rows| std::array::from_fn(|row| shades[(64.0 * strength(around(rows, row))) as usize]))
-        .collect();
+    let shade = |power| axis::shade(theme::LAYERS[Layer::Repeating as usize], 0.9 * strength(power));
+    let columns: Vec<_> = powers.iter().map(|column| column.map(shade)).collect();
     ctx.load_texture("pattern", image(&columns), TextureOptions::LINEAR)
 }
 

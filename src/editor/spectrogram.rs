@@ -86,9 +86,9 @@ pub fn legend(ui: &mut Ui, mut row: Rect, layers: &[Layer]) {
 }
 
 /// Columns, side by side.
-pub fn image(columns: &[Column]) -> ColorImage {
-    let pixels = (0..ROWS).flat_map(|row| columns.iter().map(move |column| column[row])).collect();
-    ColorImage::new([columns.len(), ROWS], pixels)
+pub fn image<const HEIGHT: usize>(columns: &[[Color32; HEIGHT]]) -> ColorImage {
+    let pixels = (0..HEIGHT).flat_map(|row| columns.iter().map(move |column| column[row])).collect();
+    ColorImage::new([columns.len(), HEIGHT], pixels)
 }
 
 /// A warning for as long as a bounce would not be the cleaned dialogue.
