@@ -11,7 +11,7 @@ pub const MAX_CHUNKS: usize = 10_000;
 pub(super) const NO_SIZE: u64 = u32::MAX as u64;
 pub(super) const HEADER_BYTES: u64 = 8;
 /// Where the first chunk begins, after "RIFF", a size and "WAVE".
-pub(super) const FIRST_CHUNK: u64 = 12;
+const FIRST_CHUNK: u64 = 12;
 /// A ds64 chunk holds the file's size, the audio's size, the frame count and the length of a table.
 pub(super) const DS64_BYTES: u64 = 28;
 pub(super) const PCM_TAG: u16 = 1;
@@ -89,12 +89,12 @@ impl Layout {
         let magic = [start[0], start[1], start[2], start[3]];
         Ok(Self { magic, chunks: walk.chunks, data, misstated_len, format, file_len: walk.file_len })
     }
+}
 
-    /// Whether the header gave a size that means "unknown", as a writer does that cannot go back to fill it in.
-    pub(super) fn len_was_unset(&self) -> bool {
-        // SoX writes a little under 2 GiB, arecord exactly that, and ffmpeg and most recorders 0 or all ones.
-        matches!(self.misstated_len, Some(0 | 0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..=NO_SIZE | u64::MAX))
-    }
+/// Whether a size means "unknown", as from a writer that cannot go back to fill it in.
+pub(super) fn is_unset(len: u64) -> bool {
+    // SoX writes a little under 2 GiB, arecord exactly that, and ffmpeg and most recorders 0 or all ones.
+    matches!(len, 0 | 0x7FFF_0000..=0x8000_0000 | 0xFFFF_0000..=NO_SIZE | u64::MAX)
 }
 
 struct Walk<'a, F> {
@@ -158,7 +158,7 @@ impl<F: Read + Seek> Walk<'_, F> {
         let unpadded = rest.get((unwrapped % 2) as usize..).unwrap_or_default();
         let is_tag = [&b"ID3"[..], b"TAG", b"APETAGEX"].iter().any(|tag| unpadded.starts_with(tag));
         let is_litter = (rest.len() as u64) < LEAST_LOST_AUDIO_BYTES || rest.iter().all(|&byte| byte == 0);
-        Ok(if is_tag || is_litter && data.len != 0 { unwrapped } else { available })
+        Ok(if is_tag || is_litter && !is_unset(data.len) { unwrapped } else { available })
     }
 }
 

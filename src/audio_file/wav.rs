@@ -5,14 +5,14 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use super::riff::{DS64_BYTES, EXTENSIBLE_TAG, FIRST_CHUNK, FLOAT_TAG, HEADER_BYTES, Layout, NO_SIZE, PCM_TAG};
+use super::riff::{DS64_BYTES, EXTENSIBLE_TAG, FLOAT_TAG, HEADER_BYTES, Layout, NO_SIZE, PCM_TAG, is_unset};
 use super::{AudioFile, Error, Format, Metadata, contained, decode, little_endian, read_up_to, tags};
 
 pub(super) fn open(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     let layout = Layout::read(&mut file)?;
     let Some(format) = layout.format else { return open_compressed(file, &layout, seconds) };
     let frames = layout.data.len / format.frame_bytes();
-    let misstated = layout.misstated_len.filter(|_| !layout.len_was_unset()).map(|stated| {
+    let misstated = layout.misstated_len.filter(|&stated| !is_unset(stated)).map(|stated| {
         let [stated_s, real_s] =
             [stated, layout.data.len].map(|len| (len / format.frame_bytes()) as f64 / f64::from(format.rate));
         format!("the header states {stated_s:.3} s of audio, but the file holds {real_s:.3} s, which were all used")
@@ -57,11 +57,11 @@ pub(super) fn write_head(source: &AudioFile, out: &mut dyn Write) -> io::Result<
         Metadata::Wav(layout) if layout.misstated_len.is_none() => source.copy_bytes(0..layout.data.start, out),
         Metadata::Wav(layout) => {
             // The sizes are written anew, and with them any ds64 chunk, which by the standard comes first.
-            let ds64 = layout.chunks.first().filter(|chunk| &chunk.id == b"ds64");
-            let end = layout.data.start - HEADER_BYTES;
-            let start = ds64.map_or(FIRST_CHUNK, |ds64| ds64.end().next_multiple_of(2).min(end));
+            let has_ds64 = &layout.chunks[0].id == b"ds64";
+            let [start, end] =
+                [layout.chunks[usize::from(has_ds64)], layout.data].map(|chunk| chunk.start - HEADER_BYTES);
             let other_len = end - start + (layout.file_len - tail_start(source, layout));
-            let magic = if ds64.is_some() { layout.magic } else { *b"RIFF" };
+            let magic = if has_ds64 { layout.magic } else { *b"RIFF" };
             let stated_len = write_sizes(source, magic, other_len, out)?;
             source.copy_bytes(start..end, out)?;
             out.write_all(&[*b"data", stated_len.to_le_bytes()].concat())
