@@ -30,7 +30,7 @@ pub trait Scheduler {
 
 /// Quick small rounds come first, so that a new instance works within its first second.
 fn is_round(frame: u64) -> bool {
-    frame == 25 || frame.is_multiple_of(if frame <= 300 { 50 } else { 100 })
+    frame == 25 || frame.is_multiple_of(if frame <= 500 { 50 } else { 100 })
 }
 
 /// What the audio thread tells the learner.

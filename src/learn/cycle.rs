@@ -26,20 +26,20 @@ impl Placement for Cycle {
 }
 
 impl Cycle {
-    /// Lays a period over zero-mean `features`, then moves each block of frames to where it fits the mean period best.
-    pub fn fit(features: &[Coarse], period_frames: f32) -> Self {
+    /// A period that does not drift, laid over some frames.
+    pub fn even(frames: usize, period_frames: f32) -> Self {
         let slices = period_frames.round() as usize;
-        let pace = slices as f32 / period_frames;
-        let phases = (0..features.len()).map(|frame| frame as f32 * pace % slices as f32).collect();
-        let mut cycle = Self { period_frames, slices, phases };
-        cycle.align(features);
-        cycle.align(features);
-        cycle
+        let phase = |frame: usize| {
+            let periods = frame as f32 / period_frames;
+            (periods - (periods as usize) as f32) * slices as f32
+        };
+        Self { period_frames, slices, phases: (0..frames).map(phase).collect() }
     }
 
     /// The slice nearest to a frame.
     pub fn nearest(&self, frame: usize) -> usize {
-        (self.phases[frame] + 0.5) as usize % self.slices
+        let slice = (self.phases[frame] + 0.5) as usize;
+        if slice < self.slices { slice } else { 0 }
     }
 
     /// The sum of the features in each slice, and the frames that went into it.
@@ -55,7 +55,17 @@ impl Cycle {
         (sums, counts)
     }
 
-    fn align(&mut self, features: &[Coarse]) {
+    /// Takes the mean period out of the features, so that another can be found under it.
+    pub fn remove_from(&self, features: &mut [Coarse]) {
+        let (sums, counts) = self.fold(features);
+        for (frame, row) in features.iter_mut().enumerate() {
+            let (sum, count) = (&sums[self.nearest(frame)], counts[self.nearest(frame)]);
+            *row = tabulate!(COARSE_BANDS, k => row[k] - sum[k] / count);
+        }
+    }
+
+    /// Moves each block of frames to where its zero-mean `features` fit the mean period best.
+    pub fn align(&mut self, features: &[Coarse]) {
         let (sums, _) = self.fold(features);
         let reach = MAX_SHIFT_FRAMES.min(self.slices / 3);
         // Two periods and a margin, so that a block's slices are one run in memory.

@@ -20,6 +20,8 @@ const SETTLED_FRAMES: usize = 200;
 const DICTIONARY_FRAMES: usize = 600;
 /// Once settled, the whole dictionaries are solved only in every so many rounds.
 const PICKING_ROUNDS: usize = 3;
+/// The share of the present match counts this many times, so that the choice does not flicker.
+const HOLDING_MERIT: f32 = 1.5;
 
 /// What to learn a model for.
 pub struct Request<'a> {
@@ -126,7 +128,7 @@ impl Fitter {
             (request.focus.end + (DICTIONARY_FRAMES.saturating_sub(request.focus.len())) / 2).min(request.window.len());
         let window = request.window.part(end.saturating_sub(DICTIONARY_FRAMES)..end);
         let shipped = &self.library.dictionaries;
-        let mut dictionaries: Vec<&Dictionary> = shipped.noises.iter().chain(&self.profile.dictionaries).collect();
+        let dictionaries: Vec<&Dictionary> = shipped.noises.iter().chain(&self.profile.dictionaries).collect();
         let voices =
             shipped.speech.each_ref().map(|atoms| if request.method == Method::Auto { &[] } else { &atoms[..] });
         let mut sample = Sample::new(window, bed, voices, self.known_bands);
@@ -136,8 +138,23 @@ impl Fitter {
                 let classes: Vec<_> = dictionaries.iter().map(|dictionary| &dictionary.histograms[..]).collect();
                 self.matched.hear(&vote(&heard, &classes));
             }
-            dictionaries = self.matched.chosen().map(|chosen| dictionaries[chosen]).into_iter().collect();
-            sample.pick(&dictionaries, request.is_cancelled)
+            // LTSV is blind to timbre, so a dictionary made from this very noise can lose the vote. The user's
+            // therefore stand against the winner, and the one that explains the most is the match.
+            let stands = |index: usize| Some(index) == self.matched.chosen() || index >= shipped.noises.len();
+            let mut finalists: Vec<_> =
+                (0..dictionaries.len()).filter(|&index| stands(index)).map(|index| dictionaries[index]).collect();
+            if finalists.len() > 1 {
+                let held = self.model.dictionaries.first().map(|(name, _)| name);
+                let merit =
+                    |(name, share): &(String, f32)| share * if Some(name) == held { HOLDING_MERIT } else { 1.0 };
+                let best = sample
+                    .pick(&finalists, request.is_cancelled)
+                    .1
+                    .into_iter()
+                    .max_by(|a, b| merit(a).total_cmp(&merit(b)));
+                finalists.retain(|dictionary| best.as_ref().is_some_and(|(name, _)| *name == dictionary.name));
+            }
+            sample.pick(&finalists, request.is_cancelled)
         } else if self.rounds.is_multiple_of(PICKING_ROUNDS) {
             sample.pick(&dictionaries, request.is_cancelled)
         } else {

@@ -3,11 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::dsp::{BANDS, Bands};
+use crate::dsp::{BANDS, Bands, per_band};
+use crate::math::{sigmoid, sum};
 use crate::model::MAX_PERIOD_FRAMES;
 
 /// Enough for three of the longest periods.
 pub const HISTORY_FRAMES: usize = 3 * MAX_PERIOD_FRAMES;
+
+const ROOM_FRAMES: usize = 2 * HISTORY_FRAMES;
 
 /// Consecutive frames.
 #[derive(Clone, Copy)]
@@ -21,10 +24,9 @@ pub struct Window<'a> {
 impl<'a> Window<'a> {
     /// The trust in one frame's cells: none in digital silence, and little where the guide hears speech.
     pub fn trust_in(power: &Bands, guide: Option<&Bands>) -> Bands {
-        use crate::math::{sigmoid, sum};
         match guide {
             _ if sum(power) == 0.0 => [0.0; BANDS],
-            Some(logits) => crate::dsp::per_band!(k => sigmoid(-logits[k]).powi(2) + 1e-3),
+            Some(logits) => per_band!(k => sigmoid(-logits[k]).powi(2) + 1e-3),
             None => [1.0; BANDS],
         }
     }
@@ -44,24 +46,28 @@ impl<'a> Window<'a> {
     }
 }
 
-/// The latest frames of one channel.
+/// The latest frames of one channel. Old ones are dropped only when the room runs out, since that moves the rest.
 #[derive(Default)]
 pub struct History {
     power: Vec<Bands>,
     trust: Vec<Bands>,
     positions: Vec<Option<i64>>,
+    /// Whether the timeline has gone back since the frames were last pruned.
+    has_looped: bool,
+    furthest: Option<i64>,
 }
 
 impl History {
     /// Adds a frame, with its place on the host's timeline in hops.
     pub fn push(&mut self, power: &Bands, trust: &Bands, position: Option<i64>) {
-        if self.power.capacity() == 0 {
-            self.power.reserve_exact(HISTORY_FRAMES + 256);
-            self.trust.reserve_exact(HISTORY_FRAMES + 256);
-        }
-        if self.power.len() == self.power.capacity() {
+        if self.power.is_empty() {
+            self.power.reserve_exact(ROOM_FRAMES);
+            self.trust.reserve_exact(ROOM_FRAMES);
+        } else if self.power.len() == ROOM_FRAMES {
             self.prune();
         }
+        self.has_looped |= position.is_some() && position <= self.furthest;
+        self.furthest = self.furthest.max(position);
         self.power.push(*power);
         self.trust.push(*trust);
         self.positions.push(position);
@@ -69,29 +75,36 @@ impl History {
 
     /// Forgets every frame.
     pub fn clear(&mut self) {
-        self.power.clear();
-        self.trust.clear();
-        self.positions.clear();
+        self.keep(&[]);
     }
 
     /// The latest frames. Each place on the timeline is there once, so a looped line never repeats in them.
     pub fn window(&mut self) -> Window<'_> {
-        self.prune();
-        Window { power: &self.power, trust: &self.trust }
+        if self.has_looped {
+            self.prune();
+        }
+        let end = self.power.len();
+        Window { power: &self.power, trust: &self.trust }.part(end.saturating_sub(HISTORY_FRAMES)..end)
     }
 
     fn prune(&mut self) {
-        let has_looped = !self.positions.iter().flatten().is_sorted_by(|a, b| a < b);
         let mut seen = HashSet::new();
-        let is_latest = |&frame: &usize| !has_looped || self.positions[frame].is_none_or(|place| seen.insert(place));
-        let kept: Vec<usize> = (0..self.positions.len()).rev().filter(is_latest).take(HISTORY_FRAMES).collect();
-        for (to, &from) in kept.iter().rev().enumerate().filter(|&(to, &from)| to != from) {
+        let is_latest =
+            |&frame: &usize| !self.has_looped || self.positions[frame].is_none_or(|place| seen.insert(place));
+        let mut kept: Vec<usize> = (0..self.positions.len()).rev().filter(is_latest).take(HISTORY_FRAMES).collect();
+        kept.reverse();
+        self.keep(&kept);
+    }
+
+    fn keep(&mut self, frames: &[usize]) {
+        for (to, &from) in frames.iter().enumerate() {
             self.power.copy_within(from..=from, to);
             self.trust.copy_within(from..=from, to);
             self.positions[to] = self.positions[from];
         }
-        self.power.truncate(kept.len());
-        self.trust.truncate(kept.len());
-        self.positions.truncate(kept.len());
+        self.power.truncate(frames.len());
+        self.trust.truncate(frames.len());
+        self.positions.truncate(frames.len());
+        (self.has_looped, self.furthest) = (false, self.positions.iter().copied().max().flatten());
     }
 }

@@ -13,12 +13,12 @@ use crate::model::{MAX_PATTERNS, MAX_PERIOD_FRAMES, Pattern};
 use crate::nmf::convolutive::reconstruct;
 
 const SHORTEST_PERIOD_FRAMES: usize = 8;
-/// A phrase may be said twice; noise must be heard about three times.
-const LEAST_REPETITIONS: f32 = 2.8;
-const LEAST_PEAK_HEIGHT: f32 = 0.04;
-const LEAST_CONFIDENCE: f32 = 0.4;
-/// Groups of bands whose repetition makes the confidence.
-const CLEAREST_BANDS: usize = 8;
+const LEAST_REPETITIONS: f32 = 2.0;
+/// A phrase may be said twice, so a pattern that was heard less often than this must be very exact.
+const USUAL_REPETITIONS: f32 = 2.8;
+const LEAST_PEAK_HEIGHT: f32 = 0.03;
+/// A longer period fits the hops a little better by chance, so it must be clearly better to win.
+const LONGER_MUST_GAIN: f32 = 1.25;
 
 /// A pattern, and its slice in each frame of the window.
 pub(super) struct Found {
@@ -28,31 +28,33 @@ pub(super) struct Found {
 
 /// Whether the window is long enough to confirm a period.
 pub(super) fn can_judge(window: Window, period_frames: f32) -> bool {
-    window.len() as f32 > (LEAST_REPETITIONS + 0.5) * period_frames
+    window.len() as f32 > (USUAL_REPETITIONS + 0.5) * period_frames
 }
 
 /// Up to two patterns. The second is sought in what the first leaves.
 pub(super) fn find(window: Window, bed: &Bands, guided: bool, planner: &mut RealFftPlanner<f32>) -> Vec<Found> {
     let (mut found, mut rest): (Vec<Found>, Vec<Bands>) = (Vec::new(), Vec::new());
-    while found.len() < MAX_PATTERNS {
+    let mut features = features(window, bed);
+    while let Some(cycle) = find_cycle(&features, planner) {
         let window = if found.is_empty() { window } else { Window { power: &rest, ..window } };
-        let features = features(window, bed);
-        let Some(cycle) = find_cycle(&features, planner) else { break };
         let repetition = cycle.repetition(&features);
         let confidence = confidence(repetition);
         let is_new = found.iter().all(|first| !is_multiple(first.pattern.period_frames, cycle.period_frames));
-        if confidence < LEAST_CONFIDENCE || !is_new {
+        if confidence < least_confidence(window, &cycle) || !is_new {
             break;
         }
         let basis = fit_basis(window, &cycle, bed, &repetition);
-        if if guided { guide_hears_speech(window, &cycle, &basis) } else { is_voiced(&basis, bed) } {
+        if if guided { guide_hears_speech(window, &cycle, &basis) } else { is_voiced(window, &cycle, &basis, bed) } {
             break;
         }
-        if found.len() + 1 < MAX_PATTERNS {
-            rest = without(window, &cycle, &basis, bed);
-        }
         let frames = basis.iter().map(|slice| per_band!(k => slice[k].sqrt())).collect();
-        found.push(Found { pattern: Pattern::new(frames, cycle.period_frames, confidence), phases: cycle.phases });
+        let pattern = Pattern::new(frames, cycle.period_frames, confidence);
+        found.push(Found { pattern, phases: cycle.phases.clone() });
+        if found.len() == MAX_PATTERNS {
+            break;
+        }
+        rest = without(window, &cycle, &basis, bed);
+        cycle.remove_from(&mut features);
     }
     found
 }
@@ -88,12 +90,37 @@ fn find_cycle(features: &[Coarse], planner: &mut RealFftPlanner<f32>) -> Option<
     let longest = ((features.len() as f32 / LEAST_REPETITIONS) as usize).min(MAX_PERIOD_FRAMES - 2);
     let similarity = self_similarity(aview2(features), features.len() * 2 / 3, planner);
     let period = pick_period(&similarity, SHORTEST_PERIOD_FRAMES..=longest)?;
-    (period.height > LEAST_PEAK_HEIGHT).then(|| Cycle::fit(features, period.frames.min(MAX_PERIOD_FRAMES as f32)))
+    if period.height < LEAST_PEAK_HEIGHT {
+        return None;
+    }
+    // The picker may have found a multiple of the period, or one beat of a bar. The true one predicts best.
+    let relatives = (1..=8)
+        .rev()
+        .map(|parts| period.frames / parts as f32)
+        .chain([2.0, 3.0, 4.0].map(|times| times * period.frames));
+    let possible =
+        relatives.filter(|frames| (SHORTEST_PERIOD_FRAMES - 1..=longest + 1).contains(&(frames.round() as usize)));
+    let scored = possible.map(|frames| Cycle::even(features.len(), frames)).map(|cycle| {
+        let explained: f32 = cycle.repetition(features).iter().map(|repetition| repetition.max(0.0).powi(4)).sum();
+        (explained, cycle)
+    });
+    let (_, mut cycle) =
+        scored.reduce(|best, longer| if longer.0 > LONGER_MUST_GAIN * best.0 { longer } else { best })?;
+    cycle.align(features);
+    cycle.align(features);
+    Some(cycle)
 }
 
+/// The repetition of the clearest groups of bands. Two weigh as much as eight, because a beep fills only one or two.
 fn confidence(mut repetition: Coarse) -> f32 {
     repetition.sort_by(|a, b| b.total_cmp(a));
-    (sum(&repetition[..CLEAREST_BANDS]) / CLEAREST_BANDS as f32).within(0.0, 1.0)
+    (sum(&repetition[..2]) / 4.0 + sum(&repetition[..8]) / 16.0).within(0.0, 1.0)
+}
+
+/// Chance correlations shrink with the root of the window's length.
+fn least_confidence(window: Window, cycle: &Cycle) -> f32 {
+    let frames = window.len() as f32;
+    (0.25 + 6.0 / frames.sqrt()).max(if frames < USUAL_REPETITIONS * cycle.period_frames { 0.75 } else { 0.0 })
 }
 
 /// Whether the second period is only what the first one's fit left over.
@@ -111,7 +138,7 @@ fn fit_basis(window: Window, cycle: &Cycle, bed: &Bands, repetition: &Coarse) ->
     basis.iter_mut().for_each(|slice| *slice = per_band!(k => slice[k].at_least(bed[k])));
     refine(&mut basis, window, cycle, 2);
     let chance = 1.0 + 2.0 * (cycle.slices as f32 / window.len() as f32).sqrt();
-    let repeats: Bands = std::array::from_fn(|band| (repetition[band / 4] * 4.0 - 0.2).within(0.0, 1.0));
+    let repeats: Bands = std::array::from_fn(|band| (repetition[band / 4] * 6.0 - 0.3).within(0.0, 1.0));
     for slice in &mut basis {
         *slice = per_band!(k => if slice[k] > chance * bed[k] { repeats[k] * (slice[k] - bed[k]) } else { 0.0 });
     }
@@ -126,18 +153,24 @@ fn guide_hears_speech(window: Window, cycle: &Cycle, basis: &[Bands]) -> bool {
         noise += dot(slice, trust);
         total += sum(slice);
     }
-    noise <= 0.12 * total
+    noise <= 0.2 * total
 }
 
-/// Whether a pattern as long as a word has most of its power in harmonics of a speaking pitch.
-fn is_voiced(basis: &[Bands], bed: &Bands) -> bool {
-    let (mut voiced, mut total) = (0.0, 0.0);
-    for slice in basis.iter().step_by(2) {
-        let loudness = sum(slice).sqrt();
-        voiced += loudness * Combs::shared().measure(slice, bed).strength;
-        total += loudness;
+/// Whether a pattern as long as a word is a voice: its loud frames have a speaking pitch, and more so than its
+/// quiet ones. Speech over a true pattern is as likely in one as in the other.
+fn is_voiced(window: Window, cycle: &Cycle, basis: &[Bands], bed: &Bands) -> bool {
+    if basis.len() < 30 {
+        return false;
     }
-    basis.len() > 40 && voiced >= 0.45 * total
+    let loudness: Vec<f32> = basis.iter().map(|slice| sum(slice).sqrt()).collect();
+    let (mut plain, mut count, mut loud, mut weight) = (0.0, 0.0, 0.0, f32::MIN_POSITIVE);
+    for frame in window.sounding().step_by(window.len().div_ceil(120)) {
+        let strength = Combs::shared().measure(&window.power[frame], bed).strength;
+        (plain, count) = (plain + strength, count + 1.0);
+        loud += loudness[cycle.nearest(frame)] * strength;
+        weight += loudness[cycle.nearest(frame)];
+    }
+    loud / weight > 0.4f32.max(plain / count + 0.04)
 }
 
 fn without(window: Window, cycle: &Cycle, basis: &[Bands], bed: &Bands) -> Vec<Bands> {

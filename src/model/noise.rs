@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::file::{ModelError, all_within, require};
-use crate::dsp::{Bands, Coarse, HOPS_PER_SECOND, band_centre_hz, coarsen, per_band};
+use crate::dsp::{Bands, Coarse, HOPS_PER_SECOND, band_centre_hz, coarsen, per_band, smooth};
 
 /// Steady noises that are remembered at once.
 pub const MAX_BEDS: usize = 5;
@@ -59,9 +59,12 @@ impl Noise {
         self.beds.is_empty() && self.patterns.is_empty() && self.atoms.is_empty()
     }
 
-    /// The frequency of the present bed's loudest steady tone below 1 kHz, if one stands 10 dB above both sides.
+    /// The frequency of the present bed's hum: mains, or its loudest tone below 1 kHz that stands 10 dB out.
     pub fn hum_hz(&self) -> Option<f32> {
         let bed = self.beds.first()?;
+        if let Some(hz) = [50.0, 60.0].into_iter().find(|&hz| has_harmonics_of(bed, hz)) {
+            return Some(hz);
+        }
         let side = |band: Option<usize>| band.map_or(0.0, |band| bed[band]);
         let valley = |bands: [Option<usize>; 2]| side(bands[0]).min(side(bands[1]));
         let is_tone = |&band: &usize| {
@@ -93,6 +96,18 @@ impl Noise {
             require(all_within(&pattern.frames, 0.0, MAX_MAGNITUDE), "a pattern's level")
         })
     }
+}
+
+/// Mains harmonics lie too close for deep valleys between them, so their ripple is what shows.
+fn has_harmonics_of(bed: &Bands, hz: f32) -> bool {
+    let log = bed.map(|magnitude| (magnitude + 1e-12).ln());
+    let (envelope, mut fit, mut ripple_power, mut comb_power) = (smooth(&log), 0.0, 0.1, 0.0);
+    for band in 2..24 {
+        let (ripple, comb) = (log[band] - envelope[band], (std::f32::consts::TAU * band_centre_hz(band) / hz).cos());
+        (fit, ripple_power, comb_power) =
+            (fit + ripple * comb, ripple_power + ripple * ripple, comb_power + comb * comb);
+    }
+    fit > 0.7 * (ripple_power * comb_power).sqrt()
 }
 
 /// What the learner hands to the audio thread.
