@@ -6,11 +6,11 @@
 use std::sync::Arc;
 
 use super::{Learn, Method, Settings};
-use crate::dsp::{BANDS, Bands, blur, per_band, smooth};
+use crate::dsp::{BANDS, Bands, blur, smooth};
 use crate::guide::Guide;
 use crate::learn::{Fitter, HISTORY_FRAMES, Request, Window};
-use crate::math::{Bound, sum};
-use crate::methods::{EVIDENCE_ROWS, Estimate, Estimator, Evidence, LOGIT_SCALE, Observation};
+use crate::math::sum;
+use crate::methods::{EVIDENCE_ROWS, Estimate, Estimator, Evidence, Observation, follow, logit_row};
 use crate::model::{Library, Model, Profile};
 
 /// Rows that the backward pass weighs: the evidence, then the forward pass's verdicts.
@@ -75,15 +75,13 @@ pub fn judge(context: Context, power: &[Bands], mut each: impl FnMut(Verdict)) -
     let mut coming = [0.0; BANDS];
     for (age, (frame, estimate)) in estimates.iter_mut().enumerate().rev().enumerate() {
         let near = |offset: isize| &verdicts[frame.saturating_add_signed(offset).min(verdicts.len() - 1)];
-        let (own, broad) = (estimate.opinion, blur(&smooth(near(0))));
+        let (own, broad) = (logit_row(&estimate.opinion), blur(&smooth(near(0))));
         if let Some(backward) = &backward {
             estimate.opinion = backward[age];
         }
         evidence.observe(estimate);
-        coming = per_band!(k => coming[k] + 0.15 * (broad[k] - coming[k]) + 1e-20);
-        let own = per_band!(k => LOGIT_SCALE * own[k].within(-12.0, 12.0));
-        let rows = [near(0), near(-1), near(1), near(2), near(4), &broad, &coming, &own];
-        evidence.extra_rows().iter_mut().zip(rows).for_each(|(row, values)| *row = *values);
+        follow(&mut coming, &broad, 0.15);
+        evidence.add_rows(&[near(0), near(-1), near(1), near(2), near(4), &broad, &coming, &own]);
         let logits = evidence.weigh(rule);
         if sum(&logits).is_finite() {
             each(Verdict { frame: frames[frame], estimate, evidence: &evidence.rows()[..HINDSIGHT_ROWS], logits });
@@ -146,8 +144,7 @@ fn look_forward(
         let guide = guide.map(|guide| &guide[frame]);
         estimator.next(&Observation { power, guide, method, lambda, adapt: learn == Learn::Adapt }, estimate);
         evidence.observe(estimate);
-        let logits = evidence.weigh(rule);
-        verdicts.push(per_band!(k => LOGIT_SCALE * logits[k].within(-12.0, 12.0)));
+        verdicts.push(logit_row(&evidence.weigh(rule)));
     }
     (estimates, verdicts)
 }

@@ -9,7 +9,7 @@ mod floor;
 mod phase;
 
 pub use estimator::{Estimate, Estimator, Observation};
-pub use evidence::{EVIDENCE_ROWS, Evidence, LOGIT_SCALE, MAX_RULE_ROWS, OPINION_ROW};
+pub use evidence::{DERIVED_ROWS, EVIDENCE_ROWS, Evidence, LOGIT_SCALE, MAX_RULE_ROWS, OPINION_ROW, follow, logit_row};
 
 /// How speech is told from noise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -27,7 +27,7 @@ pub fn knot_curves() -> Array2<f32> {
 /// Fitted weights for one method.
 #[derive(Clone, Debug)]
 pub struct Rule {
-    /// Each layer adds rectified rows, and reads the evidence and all the rows added before it.
+    /// Each layer adds rectified rows, from the rows just before them.
     layers: Vec<Array2<f32>>,
     /// The weight of every row at each knot.
     knots: Array2<f32>,
@@ -42,9 +42,11 @@ impl Rule {
         Self { layers, knots, weights }
     }
 
-    /// The hidden layers.
-    pub fn layers(&self) -> &[Array2<f32>] {
-        &self.layers
+    /// Each hidden layer, with the first row that it adds.
+    pub fn layers(&self) -> impl DoubleEndedIterator<Item = (&Array2<f32>, usize)> + ExactSizeIterator {
+        let first_row =
+            |index: usize| self.weights.len() - self.layers[index..].iter().map(Array2::nrows).sum::<usize>();
+        self.layers.iter().enumerate().map(move |(index, layer)| (layer, first_row(index)))
     }
 
     /// The weight of every row in each band: the evidence, then the hidden rows.
@@ -54,8 +56,8 @@ impl Rule {
 
     /// The logits. `rows` starts with the evidence, and has room after it for the hidden rows.
     pub fn apply(&self, rows: &mut [Bands]) -> Bands {
-        for layer in &self.layers {
-            let (inputs, outputs) = rows.split_at_mut(layer.ncols());
+        for (layer, first_row) in self.layers() {
+            let (inputs, outputs) = rows[first_row - layer.ncols()..].split_at_mut(layer.ncols());
             let outputs = outputs[..layer.nrows()].as_flattened_mut();
             outputs.fill(0.0);
             add_product(outputs, layer.as_slice().unwrap_or_default(), inputs.as_flattened(), BANDS);

@@ -5,7 +5,7 @@
 
 use std::f32::consts::LN_10;
 
-use ndarray::{Array2, aview2, s};
+use ndarray::{Array2, aview2};
 use rayon::prelude::*;
 
 use super::Mixture;
@@ -18,7 +18,7 @@ const BATCH_FRAMES: usize = 128;
 /// Frames whose gradient one thread sums. It is fixed, so that the result does not depend on the threads.
 const SHARD_FRAMES: usize = 32;
 const SPECTRAL_WEIGHT: f32 = 6.0;
-const WAVEFORM_WEIGHT: f32 = 0.25;
+const WAVEFORM_WEIGHT: f32 = 0.4;
 /// The extra weight of an error that loses speech.
 const LOSS_OF_SPEECH: f32 = 0.5;
 
@@ -77,15 +77,11 @@ impl Problem<'_> {
     /// The gradient over some examples, and each one's spectral loss and waveform error.
     fn shard(&self, rule: &Rule, examples: &[&Example], is_learning: bool) -> (Parameters, Vec<(f32, f32)>) {
         let (count, weights) = (rule.weights().len(), rule.weights());
-        let mut layers: Vec<Vec<f32>> = rule.layers().iter().map(|layer| vec![0.0; layer.len()]).collect();
+        let mut layers: Vec<Vec<f32>> = rule.layers().map(|(layer, _)| vec![0.0; layer.len()]).collect();
         let (mut by_band, mut rows) = (vec![[0.0; BANDS]; count], vec![[0.0; BANDS]; MAX_RULE_ROWS]);
         let (mut slopes, mut scores) = (rows.clone(), Vec::new());
-        let first_hidden = rule.layers().first().map_or(count, Array2::ncols);
-        let backwards: Vec<Vec<f32>> = rule
-            .layers()
-            .iter()
-            .map(|layer| layer.slice(s![.., first_hidden..]).t().iter().copied().collect())
-            .collect();
+        let first_hidden = rule.layers().next().map_or(count, |(_, first_row)| first_row);
+        let transposed: Vec<Vec<f32>> = rule.layers().map(|(layer, _)| layer.t().iter().copied().collect()).collect();
         for example in examples {
             let unpacked = rows.as_flattened_mut().iter_mut().zip(&example.evidence);
             vectorised!(unpacked.for_each(|(value, &bits)| *value = f32::from_bits(u32::from(bits) << 16)));
@@ -100,18 +96,22 @@ impl Problem<'_> {
             for (slopes, weights) in slopes.iter_mut().zip(weights).skip(first_hidden) {
                 *slopes = per_band!(k => slope[k] * weights[k]);
             }
-            for ((layer, gradient), backward) in rule.layers().iter().zip(&mut layers).zip(&backwards).rev() {
-                let (earlier, own) = slopes.split_at_mut(layer.ncols());
+            for (((layer, first_row), gradient), transposed) in rule.layers().zip(&mut layers).zip(&transposed).rev() {
+                let inputs = first_row - layer.ncols()..first_row;
+                let (earlier, own) = slopes.split_at_mut(first_row);
                 let own = &mut own[..layer.nrows()];
-                for (own, row) in own.iter_mut().zip(&rows[layer.ncols()..]) {
+                for (own, row) in own.iter_mut().zip(&rows[first_row..]) {
                     *own = per_band!(k => if row[k] > 0.0 { own[k] } else { 0.0 });
                 }
-                add_dots(gradient, own.as_flattened(), rows[..layer.ncols()].as_flattened(), BANDS);
-                add_product(earlier[first_hidden..].as_flattened_mut(), backward, own.as_flattened(), BANDS);
+                add_dots(gradient, own.as_flattened(), rows[inputs.clone()].as_flattened(), BANDS);
+                if first_row > first_hidden {
+                    add_product(earlier[inputs].as_flattened_mut(), transposed, own.as_flattened(), BANDS);
+                }
             }
         }
-        let shaped =
-            |(values, layer): (Vec<f32>, &Array2<f32>)| Array2::from_shape_vec(layer.dim(), values).expect("same size");
+        let shaped = |(values, (layer, _)): (Vec<f32>, (&Array2<f32>, _))| {
+            Array2::from_shape_vec(layer.dim(), values).expect("same size")
+        };
         let layers = layers.into_iter().zip(rule.layers()).map(shaped);
         (layers.chain([aview2(&by_band).dot(&knot_curves().t())]).collect(), scores)
     }
@@ -155,7 +155,7 @@ pub(super) fn descend(
             let shards: Vec<Parameters> =
                 batch.par_chunks(SHARD_FRAMES).map(|shard| problem.shard(&rule, shard, true).0).collect();
             step += 1;
-            let peak = if rule.layers().is_empty() { 0.03 } else { 0.01 };
+            let peak = if parameters.len() == 1 { 0.03 } else { 0.01 };
             let rate = peak * (step as f32 / 50.0).min(1.0) * (1.0 - step as f32 / steps as f32);
             let unbiased = 1.0 - 0.99f32.powi(step);
             for (index, (values, (mean, square))) in parameters.iter_mut().zip(&mut moments).enumerate() {

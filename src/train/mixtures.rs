@@ -44,7 +44,9 @@ fn mix(mut maker: Maker) -> Mixture {
     let known_bands = bands_at([8000, 16_000, 16_000, 44_100].get(maker.rng.usize(..20)).map_or(48_000, |&rate| rate));
     let snr_db = if maker.chance(0.15) { maker.uniform(25.0, 70.0) } else { maker.uniform(-4.0, 20.0) };
     let has_speech = f32::from(!maker.chance(0.04));
-    let voice = equaliser(&mut maker, &powers[0], known_bands, 5.0, SPEECH_POWER * has_speech);
+    let mut voice = equaliser(&mut maker, &powers[0], known_bands, 5.0, SPEECH_POWER * has_speech);
+    // Rumble in a clean recording is not speech.
+    voice.iter_mut().zip([0.02, 0.05, 0.4]).for_each(|(gain, cut)| *gain *= cut);
     let room = equaliser(&mut maker, &powers[1], known_bands, 10.0, SPEECH_POWER * 10f32.powf(-snr_db / 10.0));
     let mut mixture = Mixture { speech: Vec::new(), noisy: Vec::new(), cross: Vec::new(), known_bands };
     for ((speech, noise), both) in powers[0].iter().zip(&powers[1]).zip(&powers[2]) {
@@ -75,7 +77,7 @@ fn background(maker: &mut Maker) -> Vec<f32> {
     let (first, hiss, level) = (maker.noise(), maker.hiss(), maker.wander(6));
     let second = if maker.chance(0.6) { maker.noise() } else { vec![0.0; LENGTH] };
     let [second_gain, hiss_gain] =
-        [(-25.0, 0.0), (-70.0, -25.0)].map(|(low, high)| 10f32.powf(maker.uniform(low, high) / 20.0));
+        [(-25.0, 0.0), (-50.0, -15.0)].map(|(low, high)| 10f32.powf(maker.uniform(low, high) / 20.0));
     let depth = maker.uniform(0.0, 0.4);
     let sample = |n: usize| {
         first[n] * (1.0 + depth * level(n as f32 / LENGTH as f32)) + second_gain * second[n] + hiss_gain * hiss[n]

@@ -84,18 +84,19 @@ impl<'a> Maker<'a> {
     }
 
     pub fn speech(&mut self) -> Vec<f32> {
-        let speed = self.uniform(0.88, 1.1);
+        let speed = self.uniform(0.82, 1.15);
         self.excerpt(self.voices, speed)
     }
 
     pub fn noise(&mut self) -> Vec<f32> {
         let kinds = [
-            (50, Self::recorded as fn(&mut Self) -> Vec<f32>),
+            (46, Self::recorded as fn(&mut Self) -> Vec<f32>),
             (20, Self::looped),
-            (10, Self::knocks),
-            (12, Self::tones),
+            (7, Self::knocks),
+            (10, Self::tones),
+            (6, Self::melody),
             (4, Self::babble),
-            (4, Self::hiss),
+            (7, Self::hiss),
         ];
         let make =
             kinds.iter().flat_map(|&(percent, make)| std::iter::repeat_n(make, percent)).nth(self.rng.usize(..100));
@@ -103,7 +104,7 @@ impl<'a> Maker<'a> {
     }
 
     fn recorded(&mut self) -> Vec<f32> {
-        let speed = self.log_uniform(0.7, 1.3);
+        let speed = self.log_uniform(0.5, 1.6);
         self.excerpt(self.noises, speed)
     }
 
@@ -115,8 +116,9 @@ impl<'a> Maker<'a> {
     }
 
     fn looped(&mut self) -> Vec<f32> {
-        let (period_s, source) = (self.log_uniform(0.15, 3.5), self.recorded());
-        let (phase, is_exact) = (self.cycle(period_s), self.chance(0.6));
+        let period_s = self.log_uniform(0.2, 3.8);
+        let source = if self.chance(0.35) { self.melody() } else { self.recorded() };
+        let (phase, is_exact) = (self.cycle(period_s), self.chance(0.75));
         let decay = if !is_exact || self.chance(0.3) { self.log_uniform(2.0, 30.0) } else { 0.0 };
         let sample = |n: usize| {
             let place = f64::from(phase(n) * period_s * RATE) + 1.0;
@@ -137,17 +139,45 @@ impl<'a> Maker<'a> {
         signal
     }
 
+    /// A random waveform that can be played at this pitch, by its phase in turns.
+    fn wave(&mut self, pitch_hz: f32) -> impl Fn(f32) -> f32 + use<> {
+        let tilt = self.uniform(0.5, 2.5);
+        let harmonics = (1..17).map(|k| k as f32).filter(|k| k * pitch_hz < 13_000.0);
+        let levels: Vec<(f32, f32)> = harmonics.map(|k| (k, self.uniform(0.1, 1.0) / k.powf(tilt))).collect();
+        let sample =
+            |n: usize| levels.iter().map(|(k, level)| level * (TAU * k * (n as f32 - 1.0) / 1024.0).sin()).sum();
+        let table: Vec<f32> = (0..1028).map(sample).collect();
+        move |turns| between(&table, f64::from(turns) * 1024.0 + 1.0)
+    }
+
+    /// A few instruments that play random notes where voices lie. The guide is apt to take them for speech.
+    fn melody(&mut self) -> Vec<f32> {
+        let mut signal = vec![0.0; LENGTH];
+        for _ in 0..self.rng.usize(1..4) {
+            let (key_hz, note_s) = (self.log_uniform(90.0, 450.0), self.log_uniform(0.12, 0.6));
+            let (wave, decay, glide) =
+                (self.wave(2.0 * key_hz), self.log_uniform(0.3, 6.0), self.uniform(0.0, 0.3).powi(2));
+            for note in signal.chunks_mut((note_s * RATE) as usize) {
+                let hz = key_hz * (self.rng.usize(..12) as f32 / 12.0).exp2();
+                let (level, bend, count) =
+                    (self.uniform(-0.3, 1.0).max(0.0), self.uniform(-glide, glide), note.len() as f32);
+                for (n, sample) in note.iter_mut().enumerate() {
+                    let (n, part) = (n as f32, n as f32 / count);
+                    let envelope = (n.min(count - n) / 480.0).min(1.0) / (1.0 + decay * part);
+                    *sample += level * envelope * wave((n * hz * (1.0 + bend * part) / RATE).fract());
+                }
+            }
+        }
+        unit(signal)
+    }
+
     /// Sirens, beeps and hum.
     fn tones(&mut self) -> Vec<f32> {
         let period_s = self.log_uniform(0.15, 4.0);
         let (phase, shape, octaves) = (self.cycle(period_s), self.rng.usize(..6), self.uniform(0.05, 0.5));
         let pitch_hz = if shape == 5 { self.log_uniform(45.0, 130.0) } else { self.log_uniform(400.0, 4000.0) };
-        let (tilt, duty) = (self.uniform(0.5, 3.0), if shape == 4 { self.uniform(0.15, 0.7) } else { 1.0 });
-        let harmonics = (1..9).filter(|&k| k as f32 * pitch_hz < 13_000.0);
-        let levels: Vec<(f32, f32)> =
-            harmonics.map(|k| (k as f32, self.uniform(0.1, 1.0) / (k as f32).powf(tilt))).collect();
-        let wave = |n: usize| levels.iter().map(|(k, level)| level * (TAU * k * (n as f32 - 1.0) / 1024.0).sin()).sum();
-        let (wave, mut turns): (Vec<f32>, f32) = ((0..1028).map(wave).collect(), 0.0);
+        let duty = if shape == 4 { self.uniform(0.15, 0.7) } else { 1.0 };
+        let (wave, mut turns) = (self.wave(pitch_hz), 0.0f32);
         let sample = |n: usize| {
             let phase = phase(n);
             let sweep = [
@@ -159,7 +189,7 @@ impl<'a> Maker<'a> {
                 0.0,
             ];
             turns = (turns + pitch_hz * (octaves * sweep[shape]).exp2() / RATE).fract();
-            if phase < duty { between(&wave, f64::from(turns) * 1024.0 + 1.0) } else { 0.0 }
+            if phase < duty { wave(turns) } else { 0.0 }
         };
         (0..LENGTH).map(sample).collect()
     }

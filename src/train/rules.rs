@@ -9,7 +9,7 @@ use super::descent::{Example, descend};
 use super::{Mixture, Progress};
 use crate::engine::hindsight::{Context, HINDSIGHT_ROWS, VERDICT_ROW, judge};
 use crate::engine::{Masker, Method, Remote, Settings};
-use crate::methods::{EVIDENCE_ROWS, LOGIT_SCALE, OPINION_ROW};
+use crate::methods::{DERIVED_ROWS, EVIDENCE_ROWS, LOGIT_SCALE, OPINION_ROW};
 use crate::model::{Dictionaries, KNOTS, Library, Rule, Rules};
 
 /// Auto's hidden layers.
@@ -19,11 +19,12 @@ const STRIDE: usize = 4;
 
 /// Parameters of a rule that passes on the logit in row `trusted`.
 fn first_parameters(inputs: usize, trusted: usize, hidden: &[usize]) -> Vec<Array2<f32>> {
-    let (mut rows, mut rng, mut parameters) = (inputs, fastrand::Rng::with_seed(5), Vec::new());
+    let (mut width, mut rng, mut parameters) = (inputs - DERIVED_ROWS, fastrand::Rng::with_seed(5), Vec::new());
     for &count in hidden {
-        parameters.push(Array2::from_shape_fn((count, rows), |_| (rng.f32() - 0.5) * 3.0 / (rows as f32).sqrt()));
-        rows += count;
+        parameters.push(Array2::from_shape_fn((count, width), |_| (rng.f32() - 0.5) * 4.0 / (width as f32).sqrt()));
+        width = count;
     }
+    let rows = inputs + hidden.iter().sum::<usize>();
     parameters
         .push(Array2::from_shape_fn((rows, KNOTS), |(row, _)| if row == trusted { LOGIT_SCALE.recip() } else { 0.0 }));
     parameters
