@@ -34,6 +34,7 @@ pub struct Quietude {
 }
 
 const fn layout(channels: u32, name: &'static str) -> AudioIOLayout {
+    assert!(channels as usize <= running::MAX_CHANNELS);
     AudioIOLayout {
         main_input_channels: NonZeroU32::new(channels),
         main_output_channels: NonZeroU32::new(channels),

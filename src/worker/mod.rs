@@ -41,7 +41,7 @@ impl Background {
         Self { job: pool.add(learner), pace: Pace::new(Instant::now()), offline, stalled: None }
     }
 
-    /// Call before each block, with the block's length.
+    /// Call before each block, with its length. Split a block that is longer than a second.
     pub fn begin_block(&mut self, audio_s: f64) {
         self.pace.advance(Instant::now(), audio_s);
     }

@@ -9,7 +9,8 @@ use quietude::engine::{Remote, Settings};
 use quietude_clap_host::{Change, Pass, Plugin};
 
 use crate::studio::{
-    Clip, METHODS, RATE, SECOND, assert_identical, built, built_alone, played, reference, render, scene,
+    Clip, METHODS, RATE, SECOND, assert_identical, built, built_alone, kept_profile, played, reference, render, scene,
+    state_with_profile,
 };
 
 #[test]
@@ -75,26 +76,41 @@ fn live_playback_equals_the_engine_with_no_model_late() {
 #[test]
 fn the_plugin_equals_the_command_in_streaming_mode() {
     let studio = built();
-    let folder = tempfile::tempdir().unwrap();
-    let rate = 44_100;
-    let input = vec![scene(rate, 4, 6).1, scene(rate, 4, 7).1];
-    let source = folder.path().join("in.wav");
-    write_float_wav(&source, &input, rate);
-
+    let input = vec![scene(44_100, 4, 6).1, scene(44_100, 4, 7).1];
     for method in METHODS {
-        let output = folder.path().join(format!("{method}.wav"));
-        let run = Command::new(env!("CARGO_BIN_EXE_quietude"))
-            .arg("denoise")
-            .args([&source, &"-o".into(), &output])
-            .args(["--stream", "--method", &method.to_lowercase(), "--lambda", "0.37", "--reduction", "17.3"])
-            .output()
-            .unwrap();
-        assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-
+        let flags = ["--method", &method.to_lowercase(), "--lambda", "0.37", "--reduction", "17.3"];
         let mut plugin = studio.plugin(&[("Method", method), ("Lambda", "0.37"), ("Reduction", "17.3")]);
-        let rendered = render(&mut plugin, rate, &input, &Pass::default());
-        assert_identical(&rendered, &read_float_wav(&output), method);
+        let rendered = render(&mut plugin, 44_100, &input, &Pass::default());
+        assert_identical(&rendered, &streamed_by_command(&input, 44_100, &flags), method);
     }
+}
+
+#[test]
+fn a_kept_profile_gives_the_same_samples_in_another_process() {
+    let studio = built();
+    let input = vec![scene(RATE, 3, 8).1];
+    let profile = kept_profile(&scene(RATE, 4, 9).1).to_bytes();
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("kept.quietude");
+    std::fs::write(&file, &profile).unwrap();
+
+    let mut plugin = studio.plugin(&[]);
+    let without = render(&mut plugin, RATE, &input, &Pass::default());
+    let state = state_with_profile(&mut plugin, &profile);
+    assert!(plugin.load(&state));
+    let with = render(&mut plugin, RATE, &input, &Pass::default());
+    assert!(with != without);
+    assert_identical(&with, &streamed_by_command(&input, RATE, &["--profile", file.to_str().unwrap()]), "the command");
+}
+
+fn streamed_by_command(input: &Clip, rate: u32, flags: &[&str]) -> Clip {
+    let folder = tempfile::tempdir().unwrap();
+    write_float_wav(&folder.path().join("in.wav"), input, rate);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_quietude"));
+    command.current_dir(&folder).args(["denoise", "in.wav", "-o", "out.wav", "--stream"]).args(flags);
+    let run = command.output().unwrap();
+    assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
+    read_float_wav(&folder.path().join("out.wav"))
 }
 
 fn write_float_wav(path: &Path, clip: &Clip, sample_rate: u32) {
