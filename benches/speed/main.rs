@@ -8,6 +8,7 @@ mod kernels;
 mod live;
 mod machine;
 mod material;
+mod outside;
 mod paths;
 mod streams;
 mod table;
@@ -52,9 +53,6 @@ struct Args {
     /// Measure only this method; may be given again
     #[arg(long, value_name = "NAME", value_parser = Method::ALL.map(Method::id))]
     method: Vec<String>,
-    /// A Python with bench/requirements.txt installed, for the peers and the VST3 host [default: target/venv's]
-    #[arg(long, value_name = "PATH")]
-    python: Option<PathBuf>,
     /// The folder with Quietude.clap and Quietude.vst3 [default: target/bundled]
     #[arg(long, value_name = "FOLDER")]
     bundles: Option<PathBuf>,
@@ -68,7 +66,8 @@ struct Bench {
     table: Table,
     clap: Bundle,
     vst3: PathBuf,
-    python: PathBuf,
+    /// Cargo's target folder.
+    target: PathBuf,
     /// For audio files. It is on the build's disk, since the system's temporary folder may be in memory.
     scratch: tempfile::TempDir,
 }
@@ -89,10 +88,10 @@ impl Bench {
 fn main() -> Result<()> {
     let args = Args::parse();
     let temporary = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let bundles = args.bundles.unwrap_or_else(|| temporary.with_file_name("bundled"));
+    let target = temporary.with_file_name("");
+    let bundles = args.bundles.unwrap_or_else(|| target.join("bundled"));
     let clap = bundles.join("Quietude.clap");
     ensure!(clap.exists(), "{} does not exist; `cargo xtask bench` builds it", clap.display());
-    let venv_python = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
     let is_chosen = |method: &Method| args.method.is_empty() || args.method.iter().any(|id| id == method.id());
     std::fs::create_dir_all(temporary)?;
 
@@ -102,7 +101,7 @@ fn main() -> Result<()> {
         // SAFETY: it is this project's plugin.
         clap: unsafe { Bundle::load(&clap) },
         vst3: bundles.join("Quietude.vst3"),
-        python: args.python.unwrap_or_else(|| temporary.with_file_name("venv").join(venv_python)),
+        target,
         scratch: tempfile::tempdir_in(temporary)?,
     };
     let is_default = |section: &Section| args.sections.is_empty() && *section != Section::Train;

@@ -1,15 +1,13 @@
 //! The same audio through each way into Quietude, and through its peers.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use quietude::{Engine, Method, Remote, Settings};
 
 use crate::Bench;
 use crate::command::{MODES, denoise};
-use crate::machine::{RUNS, cpu_s, has_avx512, least};
+use crate::machine::{cpu_s, has_avx512, least};
 use crate::material::{RATE, scene, write};
+use crate::outside::Outside;
 use crate::streams::{BLOCK, Stream};
 use crate::table::{Target, ratios};
 
@@ -21,17 +19,15 @@ pub fn run(bench: &Bench) -> Result<()> {
     let (file, empty) = (bench.path("scene.wav"), bench.path("empty.wav"));
     write(&file, &samples, 0.0, LENGTH_S as f64)?;
     write(&empty, &samples, 0.0, 0.001)?;
-    if !bench.python.exists() {
-        eprintln!(
-            "{} does not exist, so the peers and the VST3 are left out: see docs/speed.md",
-            bench.python.display()
-        );
-    }
+    let outside = Outside::install(&bench.target);
+    let in_python = |arguments: &[&str]| anyhow::Ok(outside.python_cpu_s(&file, arguments)? * MS_PER_AUDIO_S);
 
     table.heading("CPU ms for each second of audio: 48 kHz, mono");
-    let peer_ms = in_python(bench, &file, &["deepfilternet3"])?;
+    let peer_ms = in_python(&["deepfilternet3"])?;
     table.single("DeepFilterNet3", peer_ms, Target::None);
-    table.single("RNNoise", in_python(bench, &file, &["rnnoise"])?, Target::None);
+    table.single("RNNoise, in pyrnnoise's portable build", in_python(&["rnnoise"])?, Target::None);
+    let light_s = outside.nnnoiseless_cpu_s(&file)? - outside.nnnoiseless_cpu_s(&empty)?;
+    table.single("The 2018 RNNoise, as the nnnoiseless command", light_s * MS_PER_AUDIO_S, Target::None);
 
     let mut paths = Vec::new();
     let mut measure = |name: String, cost_ms: &dyn Fn(Method) -> Result<f64>| {
@@ -44,7 +40,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     measure("Library".into(), &|method| least(|| in_library(&samples, method)))?;
     measure("CLAP".into(), &|method| least(|| stream.cost_ms(bench, method)))?;
     let vst3 = bench.vst3.to_string_lossy();
-    measure("VST3".into(), &|method| in_python(bench, &file, &[method.id(), "--vst3", &vst3]))?;
+    measure("VST3".into(), &|method| in_python(&[method.id(), "--vst3", &vst3]))?;
     for (name, mode) in MODES {
         measure(format!("Command, {name}"), &|method| {
             let cpu_s = |file| least(|| Ok(denoise(bench, file, method, mode, 1)?.cpu_s));
@@ -67,16 +63,4 @@ fn in_library(samples: &[f32], method: Method) -> Result<f64> {
     let (mut samples, settings) = (samples.to_vec(), Settings { method, ..Settings::DEFAULT });
     let process = |block: &mut [f32]| engine.process(&mut [block], &settings, None, &mut learner);
     Ok(cpu_s(|| samples.chunks_mut(BLOCK).for_each(process)) * MS_PER_AUDIO_S)
-}
-
-/// What `bench/cpu.py` measures.
-fn in_python(bench: &Bench, file: &Path, arguments: &[&str]) -> Result<f64> {
-    if !bench.python.exists() {
-        return Ok(f64::NAN);
-    }
-    let mut command = Command::new(&bench.python);
-    command.args(["-m", "bench.cpu", "--runs", &RUNS.to_string()]).arg(file).args(arguments);
-    let output = command.env("PYTHONPATH", env!("CARGO_MANIFEST_DIR")).stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "{command:?} failed");
-    Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * MS_PER_AUDIO_S)
 }
