@@ -115,7 +115,7 @@ impl Analyser {
 pub struct Synthesiser {
     fft: Arc<dyn ComplexToReal<f32>>,
     taper: Arc<[f32]>,
-    /// For each bin up to the last band's centre: the band below it, and how far it is towards the next.
+    /// For each bin from the last single one to the last band's centre: the band below it, and how far it is towards the next.
     between: Arc<[(u8, f32)]>,
     bin_weights: Vec<f32>,
     weighted: Spectrum,
@@ -128,7 +128,7 @@ impl Synthesiser {
     pub fn new(rate: u32) -> Self {
         let length = hop_samples(rate) * HOPS_PER_WINDOW;
         let fft = RealFftPlanner::new().plan_fft_inverse(length);
-        let between = (0..BANDS - 1).flat_map(|band| {
+        let between = (SINGLE_BINS - 1..BANDS - 1).flat_map(|band| {
             let (low, high) = (centre_bin(band), centre_bin(band + 1));
             (low.ceil() as usize..high.ceil() as usize).map(move |bin| (band as u8, (bin as f32 - low) / (high - low)))
         });
@@ -151,7 +151,8 @@ impl Synthesiser {
             return;
         }
         self.bin_weights.fill(weights[BANDS - 1]);
-        for (weight, &(band, part)) in self.bin_weights.iter_mut().zip(self.between.iter()) {
+        self.bin_weights.iter_mut().zip(&weights[..SINGLE_BINS]).for_each(|(bin, band)| *bin = *band);
+        for (weight, &(band, part)) in self.bin_weights.iter_mut().skip(SINGLE_BINS - 1).zip(self.between.iter()) {
             let (low, high) = (weights[usize::from(band)], weights[usize::from(band.wrapping_add(1))]);
             *weight = low + part * (high - low);
         }

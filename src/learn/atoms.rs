@@ -6,7 +6,7 @@ use super::Window;
 use crate::dsp::{BANDS, Bands, per_band};
 use crate::math::{Bound, sum};
 use crate::model::{Dictionary, MAX_ATOMS};
-use crate::nmf::{Part, normalise, random_atoms, solve_step, update_atoms};
+use crate::nmf::{MEAN_MAGNITUDE, Part, normalise, random_atoms, solve_step, update_atoms};
 
 /// The first atoms of a model are adapted; the rest are picked.
 pub(super) const ADAPTED: usize = 4;
@@ -19,8 +19,9 @@ const SPEECH_PENALTY: f32 = 0.1;
 /// Some of a window's frames, ready to factorise.
 pub(super) struct Sample<'a> {
     magnitudes: Vec<Bands>,
-    /// The bed, and the speech where the guide has marked it.
-    fixed: Vec<Bands>,
+    /// The speech, where the guide has marked it.
+    guided: Vec<Bands>,
+    bed: Bands,
     speech_atoms: [&'a [Bands]; 2],
     speech_activations: [Vec<f32>; 2],
     known_bands: usize,
@@ -30,26 +31,28 @@ impl<'a> Sample<'a> {
     /// `speech_atoms` are empty where the window's trust comes from the guide.
     pub fn new(window: Window, bed: &Bands, speech_atoms: [&'a [Bands]; 2], known_bands: usize) -> Self {
         let sounding: Vec<usize> = window.sounding().collect();
-        let (mut magnitudes, mut fixed) = (Vec::new(), Vec::new());
+        let (mut magnitudes, mut guided) = (Vec::new(), Vec::new());
         for &frame in sounding.iter().rev().step_by(sounding.len().div_ceil(SAMPLED_FRAMES).max(1)) {
             let (power, trust) = (&window.power[frame], &window.trust[frame]);
             let magnitude = per_band!(k => power[k].sqrt());
-            fixed.push(per_band!(k => 0.886 * bed[k].sqrt() + (1.0 - trust[k].sqrt()).at_least(0.0) * magnitude[k]));
+            guided.push(per_band!(k => (1.0 - trust[k].sqrt()).at_least(0.0) * magnitude[k]));
             magnitudes.push(magnitude);
         }
         let speech_activations = speech_atoms.map(|atoms| even(&magnitudes, atoms.len()));
-        Self { magnitudes, fixed, speech_atoms, speech_activations, known_bands }
+        let bed = per_band!(k => MEAN_MAGNITUDE * bed[k].sqrt());
+        Self { magnitudes, guided, bed, speech_atoms, speech_activations, known_bands }
     }
 
-    /// One update of all activations. It leaves the ratio of the frames to the model in `ratio`.
-    fn step(&mut self, noise_atoms: &[Bands], activations: &mut [f32], ratio: &mut Vec<Bands>) {
+    /// One update of all activations, over a share of the bed. It leaves the frames' ratio to the model in `ratio`.
+    fn step(&mut self, noise_atoms: &[Bands], activations: &mut [f32], bed_share: f32, ratio: &mut Vec<Bands>) {
         let [lower, higher] = &mut self.speech_activations;
         let mut parts = [
             Part { atoms: self.speech_atoms[0].as_flattened(), activations: lower, penalty: SPEECH_PENALTY },
             Part { atoms: self.speech_atoms[1].as_flattened(), activations: higher, penalty: SPEECH_PENALTY },
             Part { atoms: noise_atoms.as_flattened(), activations, penalty: 0.0 },
         ];
-        ratio.clone_from(&self.fixed);
+        ratio.clear();
+        ratio.extend(self.guided.iter().map(|speech| per_band!(k => speech[k] + bed_share * self.bed[k])));
         solve_step(self.magnitudes.as_flattened(), ratio.as_flattened_mut(), &mut parts, BANDS, self.known_bands);
     }
 
@@ -62,7 +65,8 @@ impl<'a> Sample<'a> {
         let atoms: Vec<Bands> = dictionaries.iter().flat_map(|dictionary| &dictionary.atoms).copied().collect();
         let (mut activations, mut ratio) = (even(&self.magnitudes, atoms.len()), Vec::new());
         for _ in (0..PICKING_ITERATIONS).take_while(|_| !is_cancelled()) {
-            self.step(&atoms, &mut activations, &mut ratio);
+            // Half of the bed is left to the dictionaries, so that a steady noise is named too.
+            self.step(&atoms, &mut activations, 0.5, &mut ratio);
         }
         let used = |atom: usize| activations.iter().skip(atom).step_by(atoms.len()).sum::<f32>();
         let owners = dictionaries.iter().flat_map(|dictionary| dictionary.atoms.iter().map(|_| &dictionary.name));
@@ -85,7 +89,7 @@ impl<'a> Sample<'a> {
     pub fn adapt(&mut self, before: &[Bands], picked: &[Bands], is_cancelled: &dyn Fn() -> bool) -> Vec<Bands> {
         let frames = self.magnitudes.len();
         // A little of a fresh start goes in each time, so that no cell stays at zero and no loop wears an atom in.
-        let fresh = random_atoms(aview2(&self.fixed), ADAPTED, &mut fastrand::Rng::with_seed(1));
+        let fresh = random_atoms(aview2(&[self.bed]), ADAPTED, &mut fastrand::Rng::with_seed(1));
         let mut atoms: Vec<Bands> = fresh.as_chunks().0.to_vec();
         for (atom, before) in atoms.iter_mut().zip(before) {
             *atom = per_band!(k => 0.8 * before[k] + 0.2 * atom[k]);
@@ -96,7 +100,7 @@ impl<'a> Sample<'a> {
         let mut activations = even(&self.magnitudes, count);
         for _ in (0..ADAPTING_ITERATIONS).take_while(|_| !is_cancelled()) {
             let adapted = Array2::from_shape_fn((frames, ADAPTED), |(frame, atom)| activations[frame * count + atom]);
-            self.step(&atoms, &mut activations, &mut ratio);
+            self.step(&atoms, &mut activations, 1.0, &mut ratio);
             update_atoms(atoms[..ADAPTED].as_flattened_mut(), adapted.view(), ratio.as_flattened());
         }
         atoms

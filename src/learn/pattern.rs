@@ -5,10 +5,10 @@ use realfft::RealFftPlanner;
 
 use super::Window;
 use super::cycle::Cycle;
-use super::period::{pick_period, self_similarity};
+use super::period::{Weighting, pick_period, weighted_similarity};
 use super::robust::{quantile, refine};
 use crate::dsp::{BANDS, Bands, COARSE_BANDS, Coarse, Combs, coarsen, per_band};
-use crate::math::{Bound, dot, ln, sum, tabulate, vectorised};
+use crate::math::{Bound, dot, exp, ln, sum, tabulate, vectorised};
 use crate::model::{MAX_PATTERNS, MAX_PERIOD_FRAMES, Pattern};
 use crate::nmf::convolutive::reconstruct;
 
@@ -88,7 +88,7 @@ fn features(window: Window, bed: &Bands) -> Vec<Coarse> {
 
 fn find_cycle(features: &[Coarse], planner: &mut RealFftPlanner<f32>) -> Option<Cycle> {
     let longest = ((features.len() as f32 / LEAST_REPETITIONS) as usize).min(MAX_PERIOD_FRAMES - 2);
-    let similarity = self_similarity(aview2(features), features.len() * 2 / 3, planner);
+    let similarity = weighted_similarity(aview2(features), features.len() * 2 / 3, Weighting::Lines, planner);
     let period = pick_period(&similarity, SHORTEST_PERIOD_FRAMES..=longest)?;
     if period.height < LEAST_PEAK_HEIGHT {
         return None;
@@ -138,9 +138,11 @@ fn fit_basis(window: Window, cycle: &Cycle, bed: &Bands, repetition: &Coarse) ->
     basis.iter_mut().for_each(|slice| *slice = per_band!(k => slice[k].at_least(bed[k])));
     refine(&mut basis, window, cycle, 2);
     let chance = 1.0 + 2.0 * (cycle.slices as f32 / window.len() as f32).sqrt();
-    let repeats: Bands = std::array::from_fn(|band| (repetition[band / 4] * 6.0 - 0.3).within(0.0, 1.0));
+    let repeats: Bands = std::array::from_fn(|band| (repetition[band / 4] * 5.0 - 0.25).within(0.0, 1.0));
     for slice in &mut basis {
-        *slice = per_band!(k => if slice[k] > chance * bed[k] { repeats[k] * (slice[k] - bed[k]) } else { 0.0 });
+        // A band that hardly repeats shrinks in dB, since speech that leaked into it can be far above the bed.
+        let height = per_band!(k => exp(repeats[k] * ln(slice[k] / bed[k])));
+        *slice = per_band!(k => if height[k] > chance { (height[k] - 1.0) * bed[k] } else { 0.0 });
     }
     basis
 }

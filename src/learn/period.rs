@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use ndarray::ArrayView2;
 use realfft::RealFftPlanner;
 
-use crate::math::vectorised;
+use crate::dsp::HOPS_PER_SECOND;
+use crate::math::{dot, sum, vectorised};
 
 /// Multiples of a period that count towards its score.
 const MULTIPLES: usize = 8;
@@ -15,20 +16,46 @@ const SHORTER_WINS: f32 = 0.85;
 /// Eq. 1 of the repeating-pattern paper, with the lag over frames and the mean over frequencies, for lags below
 /// `lags`, scaled to start at 1. `values` has one frame to a row.
 pub fn self_similarity(values: ArrayView2<f32>, lags: usize, planner: &mut RealFftPlanner<f32>) -> Vec<f32> {
+    weighted_similarity(values, lags, Weighting::Even, planner)
+}
+
+/// How much each band counts in the mean.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Weighting {
+    Even,
+    /// By how far its variation is gathered in a few rates, so that one band of beeps shows among many of speech.
+    Lines,
+}
+
+pub(super) fn weighted_similarity(
+    values: ArrayView2<f32>,
+    lags: usize,
+    weighting: Weighting,
+    planner: &mut RealFftPlanner<f32>,
+) -> Vec<f32> {
     let frames = values.nrows();
     let length = (frames + lags).next_multiple_of(256);
     let (forward, inverse) = (planner.plan_fft_forward(length), planner.plan_fft_inverse(length));
     let (mut signal, mut spectrum) = (forward.make_input_vec(), forward.make_output_vec());
     let (mut total, mut scratch) = (forward.make_output_vec(), forward.make_scratch_vec());
+    let mut power = vec![0.0; spectrum.len()];
     for band in values.columns() {
         signal.fill(0.0);
         signal.iter_mut().zip(band).for_each(|(out, value)| *out = *value);
         forward.process_with_scratch(&mut signal, &mut spectrum, &mut scratch).expect("buffers come from the plan");
-        vectorised!(total.iter_mut().zip(&spectrum).for_each(|(total, bin)| total.re += bin.norm_sqr()));
+        vectorised!(power.iter_mut().zip(&spectrum).for_each(|(power, bin)| *power = bin.norm_sqr()));
+        let weight = if weighting == Weighting::Even { 1.0 } else { peakiness(&power).powi(2) };
+        vectorised!(total.iter_mut().zip(&power).for_each(|(total, power)| total.re += weight * power));
     }
     inverse.process(&mut total, &mut signal).expect("the spectrum is real");
     let first = (signal[0] / frames as f32).max(f32::MIN_POSITIVE);
     (0..lags.min(frames)).map(|lag| signal[lag] / (frames - lag) as f32 / first).collect()
+}
+
+/// The mean square of a spectrum over its squared mean, from 1 Hz up: slower changes are sentences.
+fn peakiness(power: &[f32]) -> f32 {
+    let fast = &power[2 * power.len() / HOPS_PER_SECOND..];
+    dot(fast, fast) * fast.len() as f32 / (sum(fast).powi(2) + 1e-6)
 }
 
 /// A period and how far its peaks stand out.

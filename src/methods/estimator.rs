@@ -9,10 +9,8 @@ use super::{Layer, Method};
 use crate::dsp::{BANDS, Bands, floored, per_band};
 use crate::math::{Bound, ln, sigmoid, sum};
 use crate::model::{Library, MAX_PATTERNS, Model};
+use crate::nmf::MEAN_MAGNITUDE;
 use crate::nmf::convolutive::sparse_speech;
-
-/// The mean magnitude of Gaussian noise of unit power.
-const MEAN_MAGNITUDE: f32 = 0.886;
 
 /// Powers of the parts of one frame.
 #[derive(Clone, Debug)]

@@ -4,11 +4,13 @@
 //! the period drifts, and may jump, so it finds its place again after a seek or a restart of the noise.
 
 use crate::dsp::{BANDS, Bands, COARSE_BANDS, Coarse, coarsen, per_band};
-use crate::math::{Bound, add_dots, dot, exp, ln, sum, tabulate, vectorised};
+use crate::math::{Bound, add_dots, dot, exp, sum, tabulate, vectorised};
 use crate::model::{MAX_PERIOD_FRAMES, Pattern};
 
 const SLIP: f32 = 0.03;
-const JUMP: f32 = 1e-4;
+const JUMP: f32 = 1e-6;
+/// The most that one frame can count against a slice, so that a jump takes several frames of evidence.
+const MOST_COST: f32 = 3.0;
 /// Scales costs to log likelihoods. Frames overlap and bands are related, so it is well below 1.
 const SHARPNESS: f32 = 0.25;
 /// Slices that are scored at a time.
@@ -17,17 +19,19 @@ const CHUNK: usize = 16;
 pub(super) struct Phase {
     belief: [f32; MAX_PERIOD_FRAMES],
     gain: f32,
+    /// A running mean of how much the pattern has to say about its gain.
+    usual_weight: f32,
     /// A running mean of how sure the phase is.
     certainty: f32,
 }
 
 impl Phase {
-    pub const UNKNOWN: Self = Self { belief: [1.0; _], gain: 1.0, certainty: 0.0 };
+    pub const UNKNOWN: Self = Self { belief: [1.0; _], gain: 1.0, usual_weight: 0.0, certainty: 0.0 };
 
     /// Starts on a new pattern, which was at `slice` `frames_ago`, if that is known.
     pub fn start(&mut self, pattern: &Pattern, slice: Option<f32>, frames_ago: f32) {
         let count = pattern.frames.len();
-        self.belief.fill(0.02 / count as f32);
+        self.belief.fill(JUMP / count as f32);
         if let Some(slice) = slice {
             let centre = (slice + frames_ago * count as f32 / pattern.period_frames).rem_euclid(count as f32) as usize;
             for (offset, share) in [0.1, 0.4, 0.4, 0.1].into_iter().enumerate() {
@@ -93,22 +97,23 @@ impl Phase {
         let least = costs[..outline.len()].iter().fold(f32::MAX, |least, &cost| cost.at_most(least));
         vectorised!({
             for (belief, cost) in belief.iter_mut().zip(&costs) {
-                *belief *= exp((least - cost).at_least(-6.0));
+                *belief *= exp((least - cost).at_least(-MOST_COST));
             }
         });
         let scale = sum(belief).recip();
         belief.iter_mut().for_each(|belief| *belief *= scale);
     }
 
-    /// The paper's eq. 4 for the one repetition that sounds, damped, in the cells that the pattern owns.
+    /// The paper's eq. 4 for the one repetition that sounds, damped. Loud cells and loud slices count the most.
     fn follow_gain(&mut self, expected: &Bands, power: &Bands, under: &Bands) {
-        let owned = per_band!(k => (expected[k] / (expected[k] + under[k])).at_least(1e-6).powi(2));
-        let ratio = per_band!(k => (power[k] / (expected[k] + under[k])).at_most(2.0));
-        let weight = sum(&owned);
-        // Noise of the expected power has a mean clipped ratio of 0.86.
-        let error = ln((dot(&owned, &ratio) + 0.86) / (weight + 1.0) / 0.86);
-        let rate = if error < 0.0 { 0.06 } else { 0.03 };
-        self.gain = (self.gain * exp(rate * error) + 0.002 * (1.0 - self.gain)).within(1e-3, 1.5);
+        let gain = self.gain;
+        let owned = per_band!(k => (expected[k] / gain).sqrt() * expected[k] / (expected[k] + under[k]));
+        let ratio = per_band!(k => (power[k] / (expected[k] + under[k])).at_most(2.0).sqrt());
+        let weight = sum(&owned) + 1e-20;
+        self.usual_weight += 0.01 * (weight - self.usual_weight);
+        // Noise of the expected power has a mean clipped ratio of 0.85.
+        let error = (dot(&owned, &ratio) - 0.85 * weight) / self.usual_weight.max(0.5 * weight);
+        self.gain = (gain * exp(0.08 * error) + 0.002 * (1.0 - gain)).within(1e-3, 1.2);
     }
 }
 

@@ -11,6 +11,9 @@ pub use dictionary::{Part, normalise, random_atoms, solve_step, train_atoms, upd
 /// Keeps factors and models off zero, where multiplicative updates stick, and out of the denormal range.
 pub const TINY: f32 = 1e-18;
 
+/// The mean magnitude of Gaussian noise of unit power: what a noise's power adds to a model of magnitudes.
+pub const MEAN_MAGNITUDE: f32 = 0.886;
+
 /// The generalised KL divergence of `model` from `observed`.
 pub fn divergence(observed: &[f32], model: &[f32]) -> f64 {
     let cell = |(&y, &n): (&f32, &f32)| {

@@ -98,9 +98,11 @@ pub fn train_dictionaries(corpus: &[Recording], progress: &Progress) -> Result<(
         || progress("Dictionaries", (done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / (KINDS.len() + 2) as f32);
 
     let speech = |sex: char, lacking: &'static str| {
-        // A long recording of one voice gives a fifth of itself, and a short one at least 5 s.
-        let share = |voice: &Recording| (Frames::new(&voice.clip).hops() / 5).max(500);
-        let power = pooled(voices().filter(|voice| voice.sex == Some(sex)), share);
+        // The long recordings are the full-band ones, whose sibilants the short ones lack. Unmarked voices serve both.
+        let share =
+            |voice: &Recording| (Frames::new(&voice.clip).hops() / if voice.sex.is_some() { 2 } else { 4 }).max(300);
+        let is_there = voices().any(|voice| voice.sex == Some(sex));
+        let power = pooled(voices().filter(|voice| is_there && voice.sex.is_none_or(|own| own == sex)), share);
         let atoms = (!power.is_empty()).then(|| atoms(&power, SPEECH_ATOMS, 16_000, &mut fastrand::Rng::with_seed(1)));
         count();
         atoms.ok_or(TrainError::Lacking(lacking))

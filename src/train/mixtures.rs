@@ -42,7 +42,7 @@ fn mix(mut maker: Maker) -> Mixture {
     let powers = frames.powers(0..frames.hops(), false).expect("the channels are equally long");
 
     let known_bands = bands_at([8000, 16_000, 16_000, 44_100].get(maker.rng.usize(..20)).map_or(48_000, |&rate| rate));
-    let snr_db = if maker.chance(0.15) { maker.uniform(25.0, 70.0) } else { maker.uniform(-4.0, 20.0) };
+    let snr_db = if maker.chance(0.2) { maker.uniform(25.0, 80.0) } else { maker.uniform(-4.0, 20.0) };
     let has_speech = f32::from(!maker.chance(0.04));
     let mut voice = equaliser(&mut maker, &powers[0], known_bands, 5.0, SPEECH_POWER * has_speech);
     // Rumble in a clean recording is not speech.
