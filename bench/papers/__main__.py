@@ -45,7 +45,7 @@ def run(study: Study, pool: Executor) -> dict[str, str]:
     Scenes(study.corpus)  # Made here, so that the workers do not race to write them.
     picture.draw(study, study.out / PICTURE)
     return (
-        repeating.tables(rows(repeating.NOISES, repeating.paper_rows, repeating.product_rows))
+        repeating.tables(rows(repeating.ALL_NOISES, repeating.paper_rows, repeating.product_rows))
         | dictionaries.tables(rows(training.NOISES, dictionaries.paper_rows, dictionaries.product_rows))
         | ablation.tables(rows(ablation.CLASSES, ablation.product_rows))
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .material import RATE, SENTENCES, Mixture, Study, mix
+from .material import RATE, Mixture, Study, mix_share
 from .scores import INPUT, Row, mean, scored, select, table
 from .solver import product, solve
 from .spectra import masked
@@ -17,13 +17,11 @@ CHOICE = "Matched's choice"
 
 
 def mixtures(study: Study, noise: str, step: int) -> Iterator[Mixture]:
-    """Every `step`th sentence. Each noise starts from another, so that all of them are heard."""
-    samples, first = halves(study, noise)[1], NOISES.index(noise) % step
-    return (mix(study, n, samples, snr_db) for n in range(first, SENTENCES, step) for snr_db in SNRS_DB)
+    return mix_share(study, halves(study, noise)[1], SNRS_DB, NOISES.index(noise), step)
 
 
 def denoised_mixtures(study: Study, noise: str) -> Iterator[Mixture]:
-    return mixtures(study, noise, study.sized(5, 30))
+    return mixtures(study, noise, study.sized(10, 30))
 
 
 def choose(study: Study, mixture: Mixture, noises: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """The sentences and noises of the corpus at the papers' rate, and their mixtures."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -52,3 +53,8 @@ def mix(study: Study, sentence: int, noise: np.ndarray, snr_db: int) -> Mixture:
     """A sentence gets the same stretch of a noise at every SNR."""
     clean = audio.at_level(recording(study.corpus / f"papers/noizeus/sp{sentence + 1:02}.flac"), audio.SPEECH_DB)
     return Mixture(sentence, snr_db, clean, in_noise(clean, noise, snr_db, sentence))
+
+
+def mix_share(study: Study, noise: np.ndarray, snrs_db: Sequence[int], turn: int, step: int) -> Iterator[Mixture]:
+    """Every `step`th sentence at every SNR. Each turn starts from another, so that all of them are heard."""
+    return (mix(study, n, noise, snr_db) for n in range(turn % step, SENTENCES, step) for snr_db in snrs_db)
