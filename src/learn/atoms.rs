@@ -18,9 +18,8 @@ const SPEECH_PENALTY: f32 = 0.1;
 
 /// Some of a window's frames, ready to factorise.
 pub(super) struct Sample<'a> {
+    /// Where the guide has marked speech, the bed stands in.
     magnitudes: Vec<Bands>,
-    /// The speech, where the guide has marked it.
-    guided: Vec<Bands>,
     bed: Bands,
     speech_atoms: [&'a [Bands]; 2],
     speech_activations: [Vec<f32>; 2],
@@ -31,16 +30,15 @@ impl<'a> Sample<'a> {
     /// `speech_atoms` are empty where the window's trust comes from the guide.
     pub fn new(window: Window, bed: &Bands, speech_atoms: [&'a [Bands]; 2], known_bands: usize) -> Self {
         let sounding: Vec<usize> = window.sounding().collect();
-        let (mut magnitudes, mut guided) = (Vec::new(), Vec::new());
-        for &frame in sounding.iter().rev().step_by(sounding.len().div_ceil(SAMPLED_FRAMES).max(1)) {
-            let (power, trust) = (&window.power[frame], &window.trust[frame]);
-            let magnitude = per_band!(k => power[k].sqrt());
-            guided.push(per_band!(k => (1.0 - trust[k].sqrt()).at_least(0.0) * magnitude[k]));
-            magnitudes.push(magnitude);
-        }
-        let speech_activations = speech_atoms.map(|atoms| even(&magnitudes, atoms.len()));
         let bed = per_band!(k => MEAN_MAGNITUDE * bed[k].sqrt());
-        Self { magnitudes, guided, bed, speech_atoms, speech_activations, known_bands }
+        let magnitude = |&frame: &usize| {
+            let (power, trust) = (&window.power[frame], &window.trust[frame]);
+            per_band!(k => bed[k] + (trust[k] * trust[k]).at_most(1.0) * (power[k].sqrt() - bed[k]))
+        };
+        let frames = sounding.iter().rev().step_by(sounding.len().div_ceil(SAMPLED_FRAMES).max(1));
+        let magnitudes: Vec<Bands> = frames.map(magnitude).collect();
+        let speech_activations = speech_atoms.map(|atoms| even(&magnitudes, atoms.len()));
+        Self { magnitudes, bed, speech_atoms, speech_activations, known_bands }
     }
 
     /// One update of all activations, over a share of the bed. It leaves the frames' ratio to the model in `ratio`.
@@ -52,7 +50,7 @@ impl<'a> Sample<'a> {
             Part { atoms: noise_atoms.as_flattened(), activations, penalty: 0.0 },
         ];
         ratio.clear();
-        ratio.extend(self.guided.iter().map(|speech| per_band!(k => speech[k] + bed_share * self.bed[k])));
+        ratio.resize(self.magnitudes.len(), per_band!(k => bed_share * self.bed[k]));
         solve_step(self.magnitudes.as_flattened(), ratio.as_flattened_mut(), &mut parts, BANDS, self.known_bands);
     }
 
