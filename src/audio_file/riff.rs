@@ -157,8 +157,20 @@ impl<F: Read + Seek> Walk<'_, F> {
         let rest = read_up_to(self.file, data.start + unwrapped, LEAST_LOST_AUDIO_BYTES)?;
         let unpadded = rest.get((unwrapped % 2) as usize..).unwrap_or_default();
         let is_tag = [&b"ID3"[..], b"TAG", b"APETAGEX"].iter().any(|tag| unpadded.starts_with(tag));
-        let is_litter = (rest.len() as u64) < LEAST_LOST_AUDIO_BYTES || rest.iter().all(|&byte| byte == 0);
-        Ok(if is_tag || is_litter && !is_unset(data.len) { unwrapped } else { available })
+        let is_short = (rest.len() as u64) < LEAST_LOST_AUDIO_BYTES;
+        let is_litter = is_tag || !is_unset(data.len) && (is_short || self.is_zero_from(data.start + unwrapped)?);
+        Ok(if is_litter { unwrapped } else { available })
+    }
+
+    /// Whether only unused space follows. A muted moment is zeros too, but sound comes after it.
+    fn is_zero_from(&mut self, start: u64) -> Result<bool, Error> {
+        const BLOCK_BYTES: usize = 1 << 16;
+        for position in (start..self.file_len).step_by(BLOCK_BYTES) {
+            if read_up_to(self.file, position, BLOCK_BYTES as u64)?.iter().any(|&byte| byte != 0) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 

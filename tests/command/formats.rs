@@ -86,6 +86,16 @@ fn lengths_left_unset_or_stale_are_mended() {
     }
 }
 
+#[test]
+fn a_stale_length_that_ends_in_a_muted_moment_loses_nothing() {
+    let desk = Desk::new();
+    let sound = noisy(0.5, 1);
+    let wav = Wav::integer(16, RATE, &[[&sound[..], &vec![0.0; 40_000], &sound].concat()]);
+    desk.put("in.wav", wav.misstated(2 * sound.len() as u32));
+    assert!(desk.ok("denoise in.wav -o out.wav --reduction 0").contains("the header states"));
+    assert!(desk.get("out.wav") == wav.bytes());
+}
+
 /// The files are sparse, so they take no space.
 #[cfg(target_os = "linux")]
 #[test]
