@@ -41,6 +41,8 @@ pub struct Analyser {
     frame: Vec<f32>,
     scratch: Spectrum,
     own_spectrum: Spectrum,
+    /// Held so that the table is built here, and not on the audio thread.
+    widths: &'static Bands,
 }
 
 impl Analyser {
@@ -53,6 +55,7 @@ impl Analyser {
             frame: fft.make_input_vec(),
             scratch: fft.make_scratch_vec(),
             own_spectrum: fft.make_output_vec(),
+            widths: band_widths(),
             fft,
         }
     }
@@ -93,7 +96,7 @@ impl Analyser {
                 *power = bin.re * bin.re + bin.im * bin.im;
             }
         });
-        let (mut power, edges, widths) = ([0.0; BANDS], &*EDGES, band_widths());
+        let (mut power, edges, widths) = ([0.0; BANDS], &*EDGES, self.widths);
         power[..SINGLE_BINS].copy_from_slice(&bins[..SINGLE_BINS]);
         for band in SINGLE_BINS..BANDS {
             power[band] = bins[edges[band]..edges[band + 1]].iter().sum::<f32>() / widths[band];

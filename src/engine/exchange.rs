@@ -135,14 +135,15 @@ impl Exchange {
         messages.all(|message| self.messages.push((epoch, message)).is_ok())
     }
 
-    /// Ends a frame in which the learner was fed, and asks for a round if it is time. Returns false if that was lost.
+    /// Ends a frame, and asks for a round if it is time. Returns false if that was lost.
     pub fn end(&mut self, lanes: usize, method: Method, scheduler: &mut impl Scheduler) -> bool {
         let mut is_sent = true;
         if is_round(self.frame) {
             is_sent = self.send(Message::Round { frame: self.frame, lanes, method }, scheduler);
             self.asked |= u64::from(is_sent);
         }
-        if self.frame.is_multiple_of(WAKE_FRAMES) {
+        // The first wake clears what a reset has left in the ring.
+        if self.frame == 1 || self.frame.is_multiple_of(WAKE_FRAMES) {
             scheduler.wake();
         }
         is_sent

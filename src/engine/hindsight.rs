@@ -11,7 +11,7 @@ use crate::guide::Guide;
 use crate::learn::{Fitter, HISTORY_FRAMES, Request, Window};
 use crate::math::sum;
 use crate::methods::{EVIDENCE_ROWS, Estimate, Estimator, Evidence, Observation, follow, logit_row};
-use crate::model::{Library, Model, Profile};
+use crate::model::{Library, MAX_BEDS, Model, Profile};
 
 /// Rows that the backward pass weighs: the evidence, then the forward pass's verdicts.
 pub const HINDSIGHT_ROWS: usize = EVIDENCE_ROWS + 8;
@@ -123,7 +123,16 @@ fn learn(context: Context, power: &[Bands], guide: Option<&[Bands]>) -> Vec<Arc<
         let focus = end.saturating_sub(span).max(first) - first..end - first;
         fitter.fit(&Request { window, focus, anchor: start - first, method: settings.method, is_cancelled: &|| false })
     };
-    (0..power.len()).step_by(span).map(fit).collect()
+    let mut models: Vec<Arc<Model>> = (0..power.len()).step_by(span).map(fit).collect();
+    // A noise that starts within a span is recognised by the bed that the next span has for it.
+    for next in 1..models.len() {
+        if let Some(&coming) = models[next].noise.beds.first() {
+            let beds = &mut Arc::make_mut(&mut Arc::make_mut(&mut models[next - 1]).noise).beds;
+            beds.truncate(MAX_BEDS - 1);
+            beds.push(coming);
+        }
+    }
+    models
 }
 
 /// Every frame's estimate, and the live rule's verdict as a row of evidence.
@@ -139,7 +148,7 @@ fn look_forward(
     let (mut estimates, mut verdicts) = (vec![Estimate::SILENT; power.len()], Vec::with_capacity(power.len()));
     for (frame, (power, estimate)) in power.iter().zip(&mut estimates).enumerate() {
         if let Some(model) = models.get(frame / MODEL_FRAMES).filter(|_| frame.is_multiple_of(MODEL_FRAMES)) {
-            estimator.adopt(model.clone(), Some(-1.0));
+            estimator.adopt(model.clone(), -1.0);
         }
         let guide = guide.map(|guide| &guide[frame]);
         estimator.next(&Observation { power, guide, method, lambda, adapt: learn == Learn::Adapt }, estimate);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Mask, Method, Settings};
+use super::{Learn, Mask, Method, Settings};
 use crate::dsp::{BANDS, Bands, per_band};
 use crate::guide::Guide;
 use crate::learn::Window;
@@ -14,6 +14,9 @@ use crate::model::{Library, Model};
 const SLEEP_FRAMES: u32 = 100;
 /// Frames over which one method gives way to another, while the new one finds its feet.
 const CROSS_FADE_FRAMES: u32 = 10;
+
+/// Frames of sound that are learnt before Freeze holds, when nothing was kept.
+const FIRST_LEARNING_FRAMES: u32 = 200;
 
 pub(super) struct Lane {
     library: Arc<Library>,
@@ -27,11 +30,17 @@ pub(super) struct Lane {
     method: Option<Method>,
     fade_frames: u32,
     silent_frames: u32,
+    frames_until_freeze: u32,
+}
+
+fn first_learning_frames(model: &Model) -> u32 {
+    if model.noise.beds.is_empty() { FIRST_LEARNING_FRAMES } else { 0 }
 }
 
 impl Lane {
     pub fn new(library: Arc<Library>, known_bands: usize, model: Arc<Model>) -> Self {
         Self {
+            frames_until_freeze: first_learning_frames(&model),
             estimator: Estimator::new(library.clone(), known_bands, model),
             library,
             known_bands,
@@ -48,17 +57,25 @@ impl Lane {
 
     /// Becomes like a new lane with this model.
     pub fn restart(&mut self, model: Arc<Model>) {
+        self.frames_until_freeze = first_learning_frames(&model);
         self.estimator = Estimator::new(self.library.clone(), self.known_bands, model);
         self.evidence.reset();
         (self.mask, self.method, self.fade_frames, self.silent_frames) = (Mask::CLEAR, None, 0, SLEEP_FRAMES);
     }
 
-    /// Makes the next mask. Gives the trust that the learner may put in the frame, or nothing while asleep.
-    pub fn next(&mut self, power: &Bands, settings: &Settings, adapt: bool) -> Option<Bands> {
+    /// Whether it is learning.
+    pub fn adapts(&self, settings: &Settings) -> bool {
+        settings.learn == Learn::Adapt || self.frames_until_freeze > 0
+    }
+
+    /// Makes the next mask. Gives the trust that the learner may put in the frame, or nothing if asleep or frozen.
+    pub fn next(&mut self, power: &Bands, settings: &Settings) -> Option<Bands> {
         self.silent_frames = if sum(power) == 0.0 { self.silent_frames.saturating_add(1) } else { 0 };
         if self.silent_frames > SLEEP_FRAMES {
             return None;
         }
+        let adapt = self.adapts(settings);
+        self.frames_until_freeze = self.frames_until_freeze.saturating_sub(1);
         let (method, before) = (settings.method, self.method.replace(settings.method));
         if before != Some(method) {
             self.guide.reset();
@@ -82,6 +99,6 @@ impl Lane {
         self.logits = if held > 0.0 { per_band!(k => logits[k] + held * (last[k] - logits[k])) } else { logits };
         self.fade_frames = self.fade_frames.saturating_sub(1);
         self.mask.shape(&self.logits, &self.estimate, settings);
-        Some(Window::trust_in(power, guide.as_ref()))
+        adapt.then(|| Window::trust_in(power, guide.as_ref()))
     }
 }

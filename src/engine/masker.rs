@@ -5,12 +5,9 @@ use std::sync::Arc;
 use super::exchange::{Exchange, Message};
 use super::lane::Lane;
 use super::remote::Antenna;
-use super::{Frame, Learn, Learner, Mask, Remote, Scheduler, Settings, linked_power};
+use super::{Frame, Learner, Mask, Remote, Scheduler, Settings, linked_power};
 use crate::dsp::Bands;
 use crate::model::Library;
-
-/// Frames of sound that are learnt before Freeze holds, when nothing was kept.
-const FIRST_LEARNING_FRAMES: u32 = 200;
 
 /// The lanes of one engine, and their traffic with the learner.
 pub struct Masker {
@@ -19,7 +16,6 @@ pub struct Masker {
     active_lanes: usize,
     exchange: Exchange,
     antenna: Antenna,
-    frames_until_freeze: u32,
 }
 
 impl Masker {
@@ -27,7 +23,7 @@ impl Masker {
     pub fn new(library: Arc<Library>, known_bands: usize, channels: usize, remote: &Remote) -> (Self, Learner) {
         let (mut antenna, (exchange, ends)) = (remote.connect(), Exchange::new(channels));
         let lanes = (0..channels).map(|_| Lane::new(library.clone(), known_bands, antenna.start())).collect();
-        let mut masker = Self { lanes, active_lanes: channels, exchange, antenna, frames_until_freeze: 0 };
+        let mut masker = Self { lanes, active_lanes: channels, exchange, antenna };
         masker.reset();
         (masker, Learner::new(ends, library, remote.clone(), known_bands, channels))
     }
@@ -36,7 +32,7 @@ impl Masker {
     pub fn reset(&mut self) {
         let model = self.antenna.start();
         self.lanes.iter_mut().for_each(|lane| lane.restart(model.clone()));
-        self.frames_until_freeze = if model.noise.beds.is_empty() { FIRST_LEARNING_FRAMES } else { 0 };
+
         self.active_lanes = self.lanes.len();
         self.exchange.restart(model);
     }
@@ -65,22 +61,17 @@ impl Masker {
         let mut is_on_time = self.exchange.begin(scheduler, |lane, age_frames, model| {
             let estimator = &mut lanes[lane].estimator;
             if !Arc::ptr_eq(estimator.model(), &model) {
-                estimator.adopt(model, Some(age_frames as f32));
+                estimator.adopt(model, age_frames as f32);
             }
         });
-        let adapt = settings.learn == Learn::Adapt || self.frames_until_freeze > 0;
-        let mut has_heard = false;
         for (index, (lane, power)) in lanes.iter_mut().zip(heard).enumerate() {
-            if let Some(trust) = lane.next(power, settings, adapt).filter(|_| adapt) {
-                self.exchange.send(Message::Frame { lane: index, power: *power, trust, position }, scheduler);
-                has_heard = true;
+            if let Some(trust) = lane.next(power, settings) {
+                is_on_time &=
+                    self.exchange.send(Message::Frame { lane: index, power: *power, trust, position }, scheduler);
             }
         }
-        if adapt {
-            is_on_time &= self.exchange.end(heard.len(), settings.method, scheduler);
-        }
-        self.frames_until_freeze = self.frames_until_freeze.saturating_sub(u32::from(has_heard));
-        self.antenna.report(self.exchange.epoch(), !adapt, !is_on_time);
+        is_on_time &= self.exchange.end(heard.len(), settings.method, scheduler);
+        self.antenna.report(self.exchange.epoch(), !lanes[0].adapts(settings), !is_on_time);
         self.antenna.show(|| Frame::of(heard.iter().zip(lanes.iter().map(|lane| &lane.mask))));
     }
 

@@ -31,7 +31,8 @@ pub enum Learn {
     /// Keep learning.
     #[default]
     Adapt,
-    /// Hold what is known. With nothing known yet, the first two seconds are learnt and then held.
+    /// Hold what is known. With nothing known yet, a stream holds its first two seconds, and a whole file is
+    /// learnt once for each stretch.
     Freeze,
 }
 

@@ -10,9 +10,9 @@ use super::atoms::{ADAPTED, Sample};
 use super::ltsv::{LTSV_BANDS, histogram};
 use super::matching::{Match, vote};
 use super::{Window, bed, pattern};
-use crate::dsp::Bands;
+use crate::dsp::{Bands, per_band};
 use crate::methods::{Layer, Method};
-use crate::model::{Dictionary, Library, Model, Noise, Pattern, Profile};
+use crate::model::{Dictionary, Library, MAX_PATTERNS, Model, Noise, Pattern, Profile};
 
 /// A shorter history gives beds that are too rough to remember.
 const SETTLED_FRAMES: usize = 200;
@@ -84,9 +84,15 @@ impl Fitter {
 
     fn learn(&mut self, request: &Request) -> Option<Model> {
         let Request { window, method, .. } = *request;
-        let bed = bed::present_power(window, request.focus.clone())?;
-        let known = if self.is_settled { &self.model.noise.beds } else { &self.kept.beds };
-        let mut noise = Noise { beds: bed::remember(&bed, known), ..Noise::default() };
+        let mut bed = bed::present_power(window, request.focus.clone())?;
+        if let Some(kept) = self.kept.beds.first().filter(|_| window.len() < SETTLED_FRAMES) {
+            // A short line may be all speech, so the kept bed stands unless the line is clearly quieter.
+            bed = per_band!(k => if 2.0 * bed[k] < kept[k] * kept[k] { bed[k] } else { kept[k] * kept[k] + 1e-20 });
+        }
+        let before = self.model.noise.clone();
+        let beds = bed::remember(&bed, if self.is_settled { &before.beds } else { &self.kept.beds });
+        // What this method does not learn is carried along, so that Keep loses none of it.
+        let mut noise = Noise { beds, patterns: Vec::new(), atoms: before.atoms.clone() };
         if self.method.replace(method) != Some(method) || !self.is_settled {
             self.rounds = 0;
         }
@@ -100,9 +106,9 @@ impl Fitter {
                 *phase = Some(found.phases[request.anchor]);
                 noise.patterns.push(found.pattern);
             }
-            if noise.patterns.is_empty() {
-                noise.patterns = self.unconfirmed_patterns(window);
-            }
+            self.add_unconfirmed(&mut noise.patterns, window);
+        } else {
+            noise.patterns.clone_from(&before.patterns);
         }
         if method.has(Layer::Other) {
             (noise.atoms, model.dictionaries) = self.learn_atoms(request, &bed);
@@ -112,21 +118,33 @@ impl Fitter {
         Some(model)
     }
 
-    /// Patterns that were not found this time. They fade, since the noise may come back, and kept ones return.
-    fn unconfirmed_patterns(&self, window: Window) -> Vec<Pattern> {
-        let fade = |pattern: &Pattern| {
+    /// Fills the free places with patterns that were not found this time, since their noise may come back. Learnt
+    /// ones fade, and kept ones stay.
+    fn add_unconfirmed(&self, patterns: &mut Vec<Pattern>, window: Window) {
+        let learnt = self.model.noise.patterns.iter().filter_map(|pattern| {
             let fading = if pattern::can_judge(window, pattern.period_frames) { 0.97 } else { 1.0 };
             let confidence = pattern.confidence * fading;
-            (confidence > 0.5 || fading == 1.0).then(|| Pattern { confidence, ..pattern.clone() })
-        };
-        let patterns: Vec<Pattern> = self.model.noise.patterns.iter().filter_map(fade).collect();
-        if patterns.is_empty() { self.kept.patterns.clone() } else { patterns }
+            // A rough early guess at a noise must not stay beside the better one.
+            let stays = patterns.is_empty() && (confidence > 0.5 || fading == 1.0);
+            stays.then(|| Pattern { confidence, ..pattern.clone() })
+        });
+        let candidates: Vec<Pattern> = self.kept.patterns.iter().cloned().chain(learnt).collect();
+        for candidate in candidates {
+            let is_new =
+                patterns.iter().all(|there| !pattern::is_multiple(there.period_frames, candidate.period_frames));
+            if is_new && patterns.len() < MAX_PATTERNS {
+                patterns.push(candidate);
+            }
+        }
     }
 
     fn learn_atoms(&mut self, request: &Request, bed: &Bands) -> (Vec<Bands>, Vec<(String, f32)>) {
         let end =
             (request.focus.end + (DICTIONARY_FRAMES.saturating_sub(request.focus.len())) / 2).min(request.window.len());
         let window = request.window.part(end.saturating_sub(DICTIONARY_FRAMES)..end);
+        if window.sounding().next().is_none() {
+            return (self.model.noise.atoms.clone(), self.model.dictionaries.clone());
+        }
         let shipped = &self.library.dictionaries;
         let dictionaries: Vec<&Dictionary> = shipped.noises.iter().chain(&self.profile.dictionaries).collect();
         let voices =

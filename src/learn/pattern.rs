@@ -123,10 +123,10 @@ fn least_confidence(window: Window, cycle: &Cycle) -> f32 {
     (0.25 + 6.0 / frames.sqrt()).max(if frames < USUAL_REPETITIONS * cycle.period_frames { 0.75 } else { 0.0 })
 }
 
-/// Whether the second period is only what the first one's fit left over.
-fn is_multiple(first: f32, second: f32) -> bool {
+/// Whether two periods belong to one noise.
+pub(super) fn is_multiple(first: f32, second: f32) -> bool {
     let ratio = first.max(second) / first.min(second);
-    (ratio / ratio.round() - 1.0).abs() < 0.01
+    (ratio / ratio.round() - 1.0).abs() < 0.015
 }
 
 /// The basis as powers above the bed. It starts from a low median over the periods, and keeps only the bands that

@@ -72,10 +72,7 @@ impl Estimator {
     /// Starts from a valid model, for audio in which only the first `known_bands` exist. It does not allocate.
     pub fn new(library: Arc<Library>, known_bands: usize, model: Arc<Model>) -> Self {
         let (floor, phases) = (Floor::new(model.noise.beds.first()), [Phase::UNKNOWN; _]);
-        let mut estimator =
-            Self { library, known_bands, model: model.clone(), floor, phases, activations: Activations::COLD };
-        estimator.adopt(model, None);
-        estimator
+        Self { library, known_bands, model, floor, phases, activations: Activations::COLD }
     }
 
     /// The model in use.
@@ -84,9 +81,15 @@ impl Estimator {
     }
 
     /// Goes on with a valid model. `frames_ago` counts from the frame that its phases describe to the last one taken.
-    pub fn adopt(&mut self, model: Arc<Model>, frames_ago: Option<f32>) {
-        for ((phase, pattern), slice) in self.phases.iter_mut().zip(&model.noise.patterns).zip(model.phases) {
-            phase.start(pattern, slice.filter(|_| frames_ago.is_some()), frames_ago.unwrap_or(0.0));
+    pub fn adopt(&mut self, model: Arc<Model>, frames_ago: f32) {
+        let before = &self.model.noise.patterns;
+        for (index, (phase, pattern)) in self.phases.iter_mut().zip(&model.noise.patterns).enumerate() {
+            match model.phases[index] {
+                Some(slice) => phase.start(pattern, slice, frames_ago),
+                // A pattern that was only carried over goes on from where it is.
+                None if before.get(index).is_some_and(|before| before.period_frames == pattern.period_frames) => {}
+                None => *phase = Phase::UNKNOWN,
+            }
         }
         self.model = model;
     }
@@ -105,7 +108,8 @@ impl Estimator {
         if seen.method.has(Layer::Repeating) {
             for (phase, pattern) in self.phases.iter_mut().zip(&noise.patterns) {
                 let so_far = &estimate.repeating;
-                let (expected, trust) = phase.follow(pattern, &power, &per_band!(k => steady[k] + so_far[k]));
+                let (expected, trust) =
+                    phase.follow(pattern, &power, &per_band!(k => steady[k] + so_far[k]), self.known_bands);
                 estimate.repeating = per_band!(k => so_far[k] + expected[k]);
                 estimate.trust = estimate.trust.max(trust);
             }

@@ -28,24 +28,22 @@ pub(super) struct Phase {
 impl Phase {
     pub const UNKNOWN: Self = Self { belief: [1.0; _], gain: 1.0, usual_weight: 0.0, certainty: 0.0 };
 
-    /// Starts on a new pattern, which was at `slice` `frames_ago`, if that is known.
-    pub fn start(&mut self, pattern: &Pattern, slice: Option<f32>, frames_ago: f32) {
+    /// Starts on a new pattern, which was at `slice` `frames_ago`.
+    pub fn start(&mut self, pattern: &Pattern, slice: f32, frames_ago: f32) {
         let count = pattern.frames.len();
-        self.belief.fill(JUMP / count as f32);
-        if let Some(slice) = slice {
-            let centre = (slice + frames_ago * count as f32 / pattern.period_frames).rem_euclid(count as f32) as usize;
-            for (offset, share) in [0.1, 0.4, 0.4, 0.1].into_iter().enumerate() {
-                self.belief[(centre + count - 1 + offset) % count] += share;
-            }
-            self.certainty = self.certainty.max(0.5);
+        let centre = (slice + frames_ago * count as f32 / pattern.period_frames).rem_euclid(count as f32) as usize;
+        self.belief.fill(0.0);
+        for (offset, share) in [0.1, 0.4, 0.4, 0.1].into_iter().enumerate() {
+            self.belief[(centre + count - 1 + offset) % count] += share;
         }
+        self.certainty = self.certainty.max(0.5);
     }
 
     /// Takes one frame with the other noise that is expected in it, and gives the pattern's power and its trust.
-    pub fn follow(&mut self, pattern: &Pattern, power: &Bands, under: &Bands) -> (Bands, f32) {
+    pub fn follow(&mut self, pattern: &Pattern, power: &Bands, under: &Bands, known_bands: usize) -> (Bands, f32) {
         let count = pattern.frames.len();
         self.advance(count, count as f32 / pattern.period_frames - 1.0);
-        self.weigh(&pattern.outline, &coarsen(power), &coarsen(under));
+        self.weigh(&pattern.outline, &coarsen(power), &coarsen(under), known_bands);
         let belief = &self.belief[..count];
         let best = (0..count).fold(0, |best, slice| if belief[slice] > belief[best] { slice } else { best });
         let (mut expected, mut mass) = ([0.0; BANDS], 0.0);
@@ -56,7 +54,7 @@ impl Phase {
         }
         self.certainty += 0.05 * (mass - self.certainty);
         let scale = self.gain / mass;
-        let expected = per_band!(k => scale * expected[k]);
+        let expected = per_band!(k => if k < known_bands { scale * expected[k] } else { 0.0 });
         self.follow_gain(&expected, power, under);
         (expected, pattern.confidence * self.certainty)
     }
@@ -73,9 +71,11 @@ impl Phase {
     }
 
     /// Speech only adds, so a band above the pattern costs little and a band below it costs much.
-    fn weigh(&mut self, outline: &[Coarse], heard: &Coarse, under: &Coarse) {
+    fn weigh(&mut self, outline: &[Coarse], heard: &Coarse, under: &Coarse, known_bands: usize) {
         let (mut costs, gain) = ([0.0; MAX_PERIOD_FRAMES], self.gain);
         let inverse = tabulate!(COARSE_BANDS, k => heard[k].recip());
+        // A profile from a higher rate has bands that this audio lacks.
+        let sharpness = tabulate!(COARSE_BANDS, k => if 4 * k < known_bands { SHARPNESS } else { 0.0 });
         let mut cells = [[0.0; COARSE_BANDS]; CHUNK];
         for (costs, outline) in costs.chunks_mut(CHUNK).zip(outline.chunks(CHUNK)) {
             vectorised!({
@@ -86,12 +86,7 @@ impl Phase {
                     }
                 }
             });
-            add_dots(
-                &mut costs[..outline.len()],
-                &[SHARPNESS; COARSE_BANDS],
-                cells[..outline.len()].as_flattened(),
-                COARSE_BANDS,
-            );
+            add_dots(&mut costs[..outline.len()], &sharpness, cells[..outline.len()].as_flattened(), COARSE_BANDS);
         }
         let belief = &mut self.belief[..outline.len()];
         let least = costs[..outline.len()].iter().fold(f32::MAX, |least, &cost| cost.at_most(least));

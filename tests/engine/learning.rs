@@ -130,3 +130,12 @@ fn matched_names_one_dictionary_and_combined_several() {
     assert!(matched.len() == 1 && combined.len() > 1, "{matched:?} and {combined:?}");
     assert!(quietude::model::Library::shipped().dictionaries.noises.len() >= 15);
 }
+
+#[test]
+fn in_a_whole_file_a_noise_is_known_within_half_a_second_of_its_start() {
+    let noise = scaled(&white_noise(samples(10.0), 10), 0.05);
+    let input = [scaled(&noise[..samples(1.5)], 0.01), noise].concat();
+    let output = rendered(RATE, &input, &Options { settings: with(Method::Combined), ..Options::default() });
+    let drop = drop_db(&input, &output, span(2.0, 4.0));
+    assert!(drop > 20.0, "{drop} dB");
+}

@@ -10,5 +10,6 @@ mod real_time;
 mod rig;
 mod schedule;
 mod sync;
+mod training;
 mod update_rules;
 mod voice;

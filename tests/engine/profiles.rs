@@ -127,3 +127,36 @@ fn silence_and_scraps_are_too_little_to_learn_from() {
     assert_eq!(learnt_from(vec![0.0; samples(5.0)], "x"), Err(TrainError::TooLittle));
     assert_eq!(learnt_from(location(0.2, 1), "x"), Err(TrainError::TooLittle));
 }
+
+#[test]
+fn a_recording_that_ends_in_a_long_silence_is_learnt() {
+    let profile = learnt_from([location(4.0, 1), vec![0.0; samples(9.0)]].concat(), "x").unwrap();
+    assert!(profile.noise.atoms.iter().all(|atom| atom.iter().sum::<f32>() > 0.99) && !profile.noise.beds.is_empty());
+}
+
+#[test]
+fn a_kept_pattern_survives_another_pattern_and_a_method_that_does_not_use_it() {
+    let kept = Arc::new(Profile::from_bytes(FORMAT_1).unwrap());
+    let other = mix(&siren(RATE, samples(5.0), 0.61), &pink_noise(RATE, samples(5.0), 3), 10.0);
+    for method in Method::ALL {
+        let mut live = Live::new(RATE);
+        live.remote.set_profile(kept.clone());
+        live.play(&other, &with(method));
+        assert!(live.remote.keep());
+        let noise = &live.remote.profile().noise;
+        assert!(noise.patterns.contains(&kept.noise.patterns[0]) && !noise.atoms.is_empty(), "{method:?}");
+        assert_eq!(noise.patterns.len(), if method.has(quietude::Layer::Repeating) { 2 } else { 1 }, "{method:?}");
+    }
+}
+
+#[test]
+fn a_profiles_bed_spares_a_line_that_is_all_voice() {
+    let noise = at_level(&pink_noise(RATE, samples(4.0), 4), -50.0);
+    let profile = Arc::new(learnt_from(noise.clone(), "Booth").unwrap());
+    let vowel = at_level(&quietude_test_support::hum(RATE, samples(1.5), 180.0), -25.0);
+    for (mode, options) in every_mode(with).filter(|(_, options)| options.settings.method != Method::Auto) {
+        let output = rendered(RATE, &added(&vowel, &noise), &Options { profile: profile.clone(), ..options });
+        let drop = drop_db(&vowel, &output, span(0.0, 1.5));
+        assert!(drop < 3.0, "{mode}: {drop} dB");
+    }
+}

@@ -64,7 +64,7 @@ fn late_models_are_counted_and_then_adopted() {
     let (never, abandoned) = stepped(&noisy, |_| false);
     // Rounds 25, 50, 100, 200, 250, 300, 400 and 450 are due before the learner's next turn.
     assert_eq!((live.remote.learnt().late_models, live.remote.learnt().status), (8, Status::Late));
-    assert!(abandoned.remote.learnt().late_models >= 7);
+    assert!(abandoned.remote.learnt().late_models >= 8);
     assert!(late[..samples(1.8)] == never[..samples(1.8)] && late[samples(2.0)..] != never[samples(2.0)..]);
     for output in [late, never] {
         assert!(

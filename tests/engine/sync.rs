@@ -179,3 +179,13 @@ fn formats_past_the_limits_are_refused() {
     assert_eq!(error(48_000, 0), Some(EngineError::Channels(0)));
     assert_eq!(error(48_000, 65), Some(EngineError::Channels(65)));
 }
+
+#[test]
+fn a_frozen_channel_that_starts_late_is_still_its_own_mono_run() {
+    let noisy = dialogue(RATE, 7.0).1;
+    let late = [&vec![0.0; samples(3.0)], &noisy[samples(3.0)..]].concat();
+    let settings = Settings { link: false, learn: quietude::Learn::Freeze, ..with(Method::Combined) };
+    let alone = [streamed(&noisy, settings), streamed(&late, settings)];
+    let options = Options { settings, stream: true, ..Options::default() };
+    assert!(denoise(&Clip { rate: RATE, channels: vec![noisy, late] }, &options).unwrap().channels == alone);
+}
