@@ -121,7 +121,13 @@ fn learn(context: Context, power: &[Bands], guide: Option<&[Bands]>) -> Vec<Arc<
         let last = (first + HISTORY_FRAMES).clamp(end, power.len());
         let window = Window { power, trust: &trust }.part(first..last);
         let focus = end.saturating_sub(span).max(first) - first..end - first;
-        fitter.fit(&Request { window, focus, anchor: start - first, method: settings.method, is_cancelled: &|| false })
+        fitter.fit(&Request {
+            window,
+            focus,
+            anchor: Some(start - first),
+            method: settings.method,
+            is_cancelled: &|| false,
+        })
     };
     let mut models: Vec<Arc<Model>> = (0..power.len()).step_by(span).map(fit).collect();
     // A noise that starts within a span is recognised by the bed that the next span has for it.

@@ -96,8 +96,9 @@ impl Learner {
             return (fitter.model().clone(), false);
         }
         let window = history.window();
-        let (end, anchor) = (window.power.len(), window.power.len() - 1);
-        let request = Request { window, focus: end.saturating_sub(FOCUS_FRAMES)..end, anchor, method, is_cancelled };
+        let end = window.power.len();
+        let request =
+            Request { window, focus: end.saturating_sub(FOCUS_FRAMES)..end, anchor: None, method, is_cancelled };
         match catch_unwind(AssertUnwindSafe(|| fitter.fit(&request))) {
             Ok(model) => (model, false),
             Err(_) => (fitter.model().clone(), true),

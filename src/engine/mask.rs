@@ -108,7 +108,9 @@ fn shares(speech: &Bands, estimate: &Estimate, settings: &Settings) -> [Bands; 3
     let has_other = f32::from(settings.method.has(Layer::Other));
     let other = per_band!(k => {
         let noise = (1.0 - speech[k]) * (1.0 - speech[k]) * power[k];
-        has_other * (noise - FLUCTUATION * steady[k] - repeating[k]).at_least(0.0)
+        let excess = (noise - FLUCTUATION * steady[k] - repeating[k]).at_least(0.0);
+        // Once there is clearly something else in the cell, the steady noise is held to its mean.
+        has_other * (excess + (FLUCTUATION - 1.0) * excess.at_most(steady[k]))
     });
     let scale = per_band!(k => (steady[k] + repeating[k] + other[k]).recip());
     [

@@ -9,7 +9,7 @@ use realfft::RealFftPlanner;
 use super::atoms::{ADAPTED, Sample};
 use super::ltsv::{LTSV_BANDS, histogram};
 use super::matching::{Match, vote};
-use super::{Window, bed, pattern};
+use super::{HISTORY_FRAMES, Window, bed, pattern};
 use crate::dsp::{Bands, per_band};
 use crate::methods::{Layer, Method};
 use crate::model::{Dictionary, Library, MAX_PATTERNS, Model, Noise, Pattern, Profile};
@@ -18,8 +18,8 @@ use crate::model::{Dictionary, Library, MAX_PATTERNS, Model, Noise, Pattern, Pro
 const SETTLED_FRAMES: usize = 200;
 /// Frames around the focus that the dictionary methods look at.
 const DICTIONARY_FRAMES: usize = 600;
-/// Once settled, the whole dictionaries are solved only in every so many rounds.
-const PICKING_ROUNDS: usize = 3;
+/// Once settled, the whole dictionaries are solved, and sure patterns fitted again, only in every so many rounds.
+const THOROUGH_ROUNDS: usize = 3;
 /// The share of the present match counts this many times, so that the choice does not flicker.
 const HOLDING_MERIT: f32 = 1.5;
 
@@ -29,8 +29,8 @@ pub struct Request<'a> {
     pub window: Window<'a>,
     /// The frames whose steady noise is wanted.
     pub focus: Range<usize>,
-    /// The frame whose phases are wanted.
-    pub anchor: usize,
+    /// The frame whose phases are wanted. `None` is the last one, for a tracker that has followed the model before.
+    pub anchor: Option<usize>,
     /// The method. In Auto, the window's trust comes from the guide.
     pub method: Method,
     /// Asked between iterations. Once it says yes, the result is of no use.
@@ -48,6 +48,7 @@ pub struct Fitter {
     method: Option<Method>,
     rounds: usize,
     is_settled: bool,
+    has_found_pattern: bool,
     matched: Match,
     planner: RealFftPlanner<f32>,
 }
@@ -65,6 +66,7 @@ impl Fitter {
             method: None,
             rounds: 0,
             is_settled: false,
+            has_found_pattern: false,
             matched,
             planner,
         }
@@ -98,14 +100,15 @@ impl Fitter {
         }
         self.is_settled = window.len() >= SETTLED_FRAMES;
         let mut model = Model::default();
-        if method.has(Layer::Repeating) {
+        if method.has(Layer::Repeating) && !self.can_carry_patterns(request) {
             for (found, phase) in pattern::find(window, &bed, method == Method::Auto, &mut self.planner)
                 .into_iter()
                 .zip(&mut model.phases)
             {
-                *phase = Some(found.phases[request.anchor]);
+                *phase = Some(found.phases[request.anchor.unwrap_or(window.len() - 1)]);
                 noise.patterns.push(found.pattern);
             }
+            self.has_found_pattern = !noise.patterns.is_empty();
             self.add_unconfirmed(&mut noise.patterns, window);
         } else {
             noise.patterns.clone_from(&before.patterns);
@@ -116,6 +119,12 @@ impl Fitter {
         self.rounds += 1;
         model.noise = Arc::new(noise);
         Some(model)
+    }
+
+    /// Whether the last patterns will do for this round: they came from enough audio, and a tracker is on them.
+    fn can_carry_patterns(&self, request: &Request) -> bool {
+        let is_sure = self.has_found_pattern && request.window.len() > HISTORY_FRAMES * 3 / 4;
+        is_sure && request.anchor.is_none() && !self.rounds.is_multiple_of(THOROUGH_ROUNDS)
     }
 
     /// Fills the free places with patterns that were not found this time, since their noise may come back. Learnt
@@ -173,7 +182,7 @@ impl Fitter {
                 finalists.retain(|dictionary| best.as_ref().is_some_and(|(name, _)| *name == dictionary.name));
             }
             sample.pick(&finalists, request.is_cancelled)
-        } else if self.rounds.is_multiple_of(PICKING_ROUNDS) {
+        } else if self.rounds.is_multiple_of(THOROUGH_ROUNDS) {
             sample.pick(&dictionaries, request.is_cancelled)
         } else {
             (before.iter().skip(ADAPTED).copied().collect(), self.model.dictionaries.clone())

@@ -63,8 +63,13 @@ impl ProfileMaker {
     }
 
     fn learn(&mut self, window: Window) -> Noise {
-        let request =
-            Request { window, focus: 0..window.power.len(), anchor: 0, method: Method::Auto, is_cancelled: &|| false };
+        let request = Request {
+            window,
+            focus: 0..window.power.len(),
+            anchor: Some(0),
+            method: Method::Auto,
+            is_cancelled: &|| false,
+        };
         let noise = Noise::clone(&self.fitter.fit(&request).noise);
         let confidence = |patterns: &[Pattern]| patterns.iter().map(|pattern| pattern.confidence).sum::<f32>();
         if confidence(&noise.patterns) > confidence(&self.clearest) {
