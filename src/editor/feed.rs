@@ -1,17 +1,19 @@
-//! The thread that reads the engine's telemetry while a window is open, and asks for a repaint only when there is
-//! something new to see. It allocates.
+//! The thread that reads the engine's telemetry and the parameters while a window is open, and asks for a repaint
+//! only when there is something new to see. It allocates.
 
 use std::collections::VecDeque;
 use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use egui::Context;
 
 use super::scope::{Column, Levels, Scope, Spectrum};
-use crate::engine::{Learnt, Remote};
+use crate::engine::Learnt;
+use crate::plugin::QuietudeParams;
+use crate::worker::lock;
 
 /// The time between pictures while audio plays.
 const PERIOD: Duration = Duration::from_millis(33);
@@ -49,13 +51,13 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn start(remote: Remote, ctx: Context) -> io::Result<Self> {
+    pub fn start(params: Arc<QuietudeParams>, ctx: Context) -> io::Result<Self> {
         let scope = Arc::<Mutex<Scope>>::default();
         let (orders, inbox) = mpsc::channel();
-        let reader = Reader { remote: remote.clone(), scope: Arc::clone(&scope), ctx };
         // Frames left over from the last window are stale.
-        remote.drain(|_| {});
-        remote.watch(true);
+        params.remote.drain(|_| {});
+        params.remote.watch(true);
+        let reader = Reader { params, scope: Arc::clone(&scope), ctx };
         let thread = thread::Builder::new().name("quietude-feed".into()).spawn(move || reader.run(&inbox))?;
         Ok(Self { scope, orders, thread: Some(thread) })
     }
@@ -79,24 +81,27 @@ impl Drop for Feed {
 }
 
 struct Reader {
-    remote: Remote,
+    params: Arc<QuietudeParams>,
     scope: Arc<Mutex<Scope>>,
     ctx: Context,
 }
 
 impl Reader {
     fn run(&self, inbox: &Receiver<Order>) {
-        let (mut shown, mut heard_at, mut learnt) = (true, Instant::now(), self.remote.learnt());
+        let (mut shown, mut heard_at, mut learnt) = (true, Instant::now(), self.params.remote.learnt());
+        let mut stored = (self.params.settings(), self.params.profile_error());
         loop {
             match inbox.recv_timeout(if shown { PERIOD } else { Duration::MAX }) {
                 Ok(Order::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Ok(Order::Show(now)) => {
                     shown = now;
-                    self.remote.watch(shown);
+                    self.params.remote.watch(shown);
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    let before = std::mem::replace(&mut learnt, self.remote.learnt());
-                    if self.listen(&mut heard_at) || looks_different(&before, &learnt) {
+                    let before = std::mem::replace(&mut learnt, self.params.remote.learnt());
+                    let was_stored =
+                        std::mem::replace(&mut stored, (self.params.settings(), self.params.profile_error()));
+                    if self.listen(&mut heard_at) || was_stored != stored || looks_different(&before, &learnt) {
                         wake(&self.ctx);
                     }
                 }
@@ -108,7 +113,7 @@ impl Reader {
     fn listen(&self, heard_at: &mut Instant) -> bool {
         let mut scope = lock(&self.scope);
         let mut changed = false;
-        self.remote.drain(|frame| {
+        self.params.remote.drain(|frame| {
             changed |= scope.push(frame);
             *heard_at = Instant::now();
         });
@@ -118,7 +123,7 @@ impl Reader {
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        self.remote.watch(false);
+        self.params.remote.watch(false);
     }
 }
 
@@ -130,9 +135,4 @@ pub fn wake(ctx: &Context) {
 fn looks_different(a: &Learnt, b: &Learnt) -> bool {
     let same_noise = Arc::ptr_eq(&a.noise, &b.noise) || a.noise == b.noise;
     !same_noise || (a.status, a.method, &a.dictionaries) != (b.status, b.method, &b.dictionaries)
-}
-
-/// Locks what only feeds a picture, and so is still of use after a panic.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

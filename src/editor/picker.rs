@@ -11,8 +11,8 @@ use egui_file::vfs::VfsFile;
 use egui_file::{FileDialog, Filter, State, Vfs};
 
 use super::disk::{self, Disk};
-use super::feed::lock;
 use crate::model::Profile;
+use crate::worker::lock;
 
 /// An open file dialog.
 pub struct Picker {

@@ -8,7 +8,7 @@ use egui::{
 };
 use nice_plug::context::gui::GuiContext;
 
-use super::feed::{Feed, Reading, Switch, lock};
+use super::feed::{Feed, Reading, Switch};
 use super::host::Host;
 use super::portrait::Portrait;
 use super::profiles::Profiles;
@@ -18,6 +18,7 @@ use super::widgets::{Cut, card, label, title};
 use super::{controls, header, layers, learnt, spectrum};
 use crate::engine::Settings;
 use crate::plugin::QuietudeParams;
+use crate::worker::lock;
 
 /// The editor's contents, apart from any window. While one exists, the engine sends it pictures.
 pub struct View {
@@ -40,7 +41,7 @@ impl View {
     pub fn new(params: Arc<QuietudeParams>, host: GuiContext, ctx: &Context) -> io::Result<Self> {
         theme::install(ctx);
         Ok(Self {
-            feed: Feed::start(params.remote.clone(), ctx.clone())?,
+            feed: Feed::start(Arc::clone(&params), ctx.clone())?,
             host: Host::new(params, host),
             spectrogram: Spectrogram::new(ctx),
             portrait: Portrait::default(),

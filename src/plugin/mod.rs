@@ -14,13 +14,12 @@ use std::sync::Arc;
 use nice_plug::prelude::*;
 pub use params::{EditorSize, QuietudeParams, Solo};
 use running::Running;
-use vst3::notices;
+use vst3::{notices, twins};
 
 use crate::engine::{RATES, latency_samples};
 use crate::worker::Pool;
 
 /// One instance of the plugin.
-#[derive(Default)]
 pub struct Quietude {
     params: Arc<QuietudeParams>,
     /// `None` while inactive, and at a rate outside [`RATES`], where audio passes through.
@@ -31,6 +30,12 @@ pub struct Quietude {
     executor: Option<AsyncExecutor<Self>>,
     /// Set at activation, which a CLAP deactivation always follows.
     is_clap: bool,
+}
+
+impl Default for Quietude {
+    fn default() -> Self {
+        Self { params: twins::params(), running: None, latency_samples: 0, pool: None, executor: None, is_clap: false }
+    }
 }
 
 const fn layout(channels: u32, name: &'static str) -> AudioIOLayout {

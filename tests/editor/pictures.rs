@@ -98,6 +98,14 @@ fn an_idle_editor_does_not_repaint() {
 }
 
 #[test]
+fn automation_repaints_an_idle_editor() {
+    let mut rig = Rig::new();
+    assert!(!repaints(&mut rig));
+    rig.studio.host().param_setter().set_parameter(&rig.studio.params.lambda, 0.9);
+    wait_for("a repaint", || rig.harness.ctx.has_requested_repaint());
+}
+
+#[test]
 fn a_closed_editor_gets_no_frames() {
     let mut rig = Rig::new();
     rig.close();

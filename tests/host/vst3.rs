@@ -100,3 +100,34 @@ fn instances_can_be_removed_straight_after_a_burst_of_changes_from_another_threa
         }
     }
 }
+
+/// A failure here aborts the test program, as it would a host. No window has the id 1, so each attempt is refused.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_window_can_be_attached_and_removed_during_automation() {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    use nice_plug::wrapper::vst3::vst3::Steinberg::{IPlugViewTrait, kPlatformTypeX11EmbedWindowID};
+
+    let _claim = beside_others();
+    let (instance, is_done) = (Instance::new(), AtomicBool::new(false));
+    let lambda = instance.parameter(1).unwrap();
+    // SAFETY: any value may be set, and the view is used on the thread that made the instance.
+    std::thread::scope(|scope| unsafe {
+        scope.spawn(|| {
+            for value in [0.0, 1.0].into_iter().cycle().take_while(|_| !is_done.load(Relaxed)) {
+                instance.controller.setParamNormalized(lambda, value);
+                std::thread::sleep(std::time::Duration::from_micros(20));
+            }
+            instance.controller.setParamNormalized(lambda, 0.25);
+        });
+        let view = ComPtr::from_raw(instance.controller.createView(ViewType::kEditor)).unwrap();
+        for _ in 0..20 {
+            view.attached(std::ptr::without_provenance_mut(1), kPlatformTypeX11EmbedWindowID);
+            view.removed();
+        }
+        is_done.store(true, Relaxed);
+    });
+    // SAFETY: any parameter may be read.
+    assert_eq!(unsafe { instance.controller.getParamNormalized(lambda) }, 0.25);
+}

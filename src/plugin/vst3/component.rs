@@ -13,11 +13,14 @@ use nice_plug::wrapper::vst3::vst3::Steinberg::{
 };
 
 use super::edits::Edits;
+use super::twins;
 use crate::plugin::Quietude;
 
 /// One instance, as a VST3 host holds it.
 pub(super) struct Component {
     inner: Wrapper<Quietude>,
+    /// The twin that has the window.
+    front: Wrapper<Quietude>,
     /// The speakers that the host asked for, of the input and of the output.
     speakers: [AtomicU64; 2],
     is_processing: AtomicBool,
@@ -30,7 +33,7 @@ impl Class for Component {
 
 impl Component {
     pub fn new() -> Self {
-        let inner = Wrapper::new();
+        let [inner, front] = twins::create();
         // SAFETY: the indices are in range, and all zeros is a valid `ParameterInfo` for the framework to fill.
         let edits = Edits::new(unsafe {
             (0..inner.getParameterCount()).map(|index| {
@@ -41,6 +44,7 @@ impl Component {
         });
         Self {
             inner,
+            front,
             speakers: [SpeakerArr::kStereo; 2].map(AtomicU64::new),
             is_processing: AtomicBool::new(false),
             edits,
@@ -52,7 +56,10 @@ impl Drop for Component {
     /// Deactivating empties the framework's queue, which must not outlive the instance: see [`super::notices`].
     fn drop(&mut self) {
         // SAFETY: the host has released its last reference, so nothing else is calling.
-        unsafe { self.inner.setActive(0) };
+        unsafe {
+            self.inner.setActive(0);
+            self.front.setActive(0);
+        }
     }
 }
 
@@ -102,8 +109,19 @@ impl IEditControllerTrait for Component {
         fn getParamValueByString(id: ParamID, text: *mut TChar, value: *mut ParamValue) -> tresult;
         fn normalizedParamToPlain(id: ParamID, value: ParamValue) -> ParamValue;
         fn plainParamToNormalized(id: ParamID, value: ParamValue) -> ParamValue;
-        fn setComponentHandler(handler: *mut IComponentHandler) -> tresult;
-        fn createView(name: FIDString) -> *mut IPlugView;
+    }
+
+    unsafe fn setComponentHandler(&self, handler: *mut IComponentHandler) -> tresult {
+        // SAFETY: each twin takes a reference of its own.
+        unsafe {
+            self.front.setComponentHandler(handler);
+            self.inner.setComponentHandler(handler)
+        }
+    }
+
+    unsafe fn createView(&self, name: FIDString) -> *mut IPlugView {
+        // SAFETY: the host's promises go with the call.
+        unsafe { self.front.createView(name) }
     }
 
     /// The framework aborts the host when asked for the parameter after the last.
@@ -178,8 +196,12 @@ impl IAudioProcessorTrait for Component {
     unsafe fn setProcessing(&self, on: TBool) -> tresult {
         self.is_processing.store(on != 0, Relaxed);
         self.edits.expire();
-        // SAFETY: the host's promises go with the call.
-        unsafe { self.inner.setProcessing(on) }
+        // SAFETY: the host's promises go with the calls.
+        unsafe {
+            // While the audio runs, the window's edits must reach it through the host.
+            self.front.setProcessing(on);
+            self.inner.setProcessing(on)
+        }
     }
 
     unsafe fn process(&self, data: *mut ProcessData) -> tresult {

@@ -6,6 +6,7 @@
 mod component;
 mod edits;
 pub(super) mod notices;
+pub(super) mod twins;
 
 use std::ffi::c_void;
 
