@@ -13,6 +13,7 @@ use super::disk::{self, Disk};
 use super::host::Host;
 use super::notice::{Notice, Offer};
 use super::picker::{Picker, file_name, has_extension};
+use crate::engine::Remote;
 use crate::model::Profile;
 
 #[derive(Clone)]
@@ -83,7 +84,12 @@ impl Profiles {
                 {
                     let mut rest = Profile::clone(&kept);
                     rest.dictionaries.remove(index);
-                    self.replace(host, rest, format!("Removed the dictionary “{}”.", dictionary.name));
+                    self.replace(
+                        host,
+                        rest,
+                        Remote::amend_profile,
+                        format!("Removed the dictionary “{}”.", dictionary.name),
+                    );
                 }
             }
         });
@@ -108,7 +114,7 @@ impl Profiles {
         let Some(accepted) = notice.show(ui, area) else { return };
         match self.notice.take().and_then(|notice| notice.offer).filter(|_| accepted) {
             Some(Offer::Undo(before)) => {
-                host.params.remote.set_profile(before);
+                host.params.remote.amend_profile(before);
                 host.mark_dirty();
             }
             Some(Offer::Replace(path, profile)) => self.start(ui.ctx(), Errand::Save(profile), path, true),
@@ -156,7 +162,10 @@ impl Profiles {
         });
         let name = file_name(&job.path);
         self.notice = Some(match (merged, job.errand) {
-            (Ok(Some(profile)), _) => return self.replace(host, profile, format!("Loaded “{name}”.")),
+            (Ok(Some(profile)), errand) => {
+                let set = if matches!(errand, Errand::Load) { Remote::set_profile } else { Remote::amend_profile };
+                return self.replace(host, profile, set, format!("Loaded “{name}”."));
+            }
             (Ok(None), _) => Notice::news(format!("Saved “{name}”."), None),
             (Err(error), Errand::Save(profile)) if error.kind() == ErrorKind::AlreadyExists => {
                 Notice::question(format!("“{name}” already exists."), Offer::Replace(job.path, profile))
@@ -168,9 +177,9 @@ impl Profiles {
         });
     }
 
-    fn replace(&mut self, host: &Host, profile: Profile, news: String) {
+    fn replace(&mut self, host: &Host, profile: Profile, set: fn(&Remote, Arc<Profile>), news: String) {
         let before = host.params.remote.profile();
-        host.params.remote.set_profile(Arc::new(profile));
+        set(&host.params.remote, Arc::new(profile));
         self.changed(host, before, news);
     }
 

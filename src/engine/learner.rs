@@ -92,6 +92,7 @@ impl Learner {
         let fitter = fitter.get_or_insert_with(|| {
             Fitter::new(self.library.clone(), self.remote.profile(), self.known_bands, self.start.clone())
         });
+        fitter.use_dictionaries_of(self.remote.profile());
         if !std::mem::take(has_news) {
             return (fitter.model().clone(), false);
         }

@@ -89,6 +89,13 @@ impl Remote {
         self.state().set_kept(profile, true);
     }
 
+    /// Like [`Self::set_profile`], but if only the dictionaries change, what has been learnt stays.
+    pub fn amend_profile(&self, profile: Arc<Profile>) {
+        let mut state = self.state();
+        let restarts = profile.noise != state.profile.noise;
+        state.set_kept(profile, restarts);
+    }
+
     /// Keeps what has been learnt, beside the user's dictionaries. Returns false if nothing has been.
     pub fn keep(&self) -> bool {
         let mut state = self.state();

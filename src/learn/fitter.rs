@@ -72,6 +72,14 @@ impl Fitter {
         }
     }
 
+    /// Takes the user's dictionaries from this profile from now on.
+    pub fn use_dictionaries_of(&mut self, profile: Arc<Profile>) {
+        if !Arc::ptr_eq(&profile, &self.profile) && profile.dictionaries != self.profile.dictionaries {
+            self.matched = Match::default();
+        }
+        self.profile = profile;
+    }
+
     /// The latest model.
     pub fn model(&self) -> &Arc<Model> {
         &self.model

@@ -109,17 +109,21 @@ fn the_commands_profile_loads_and_is_saved_back_unchanged() {
 }
 
 #[test]
-fn adding_a_dictionary_leaves_the_kept_noise() {
+fn adding_a_dictionary_leaves_the_kept_and_the_learnt_noise() {
     let (folder, profile) = (tempfile::tempdir().unwrap(), made_profile("fan"));
     fs::write(folder.path().join("fan.quietude"), profile.to_bytes()).unwrap();
     fs::write(folder.path().join("bare.quietude"), Profile { dictionaries: vec![], ..profile.clone() }.to_bytes())
         .unwrap();
     let mut rig = Rig::new();
+    rig.play(&scene()[..RATE as usize]);
+    let learnt = rig.studio.params.remote.learnt().noise;
     load(&mut rig, "Add a dictionary…", folder.path(), "bare.quietude");
     rig.wait_to_see("it holds no dictionary");
     load(&mut rig, "Add a dictionary…", folder.path(), "fan.quietude");
     rig.wait_to_see("1 dictionary kept");
     assert!(kept(&rig).noise.is_empty() && kept(&rig).dictionaries == profile.dictionaries);
+    rig.click("Undo");
+    assert!(kept(&rig).is_empty() && !learnt.is_empty() && rig.studio.params.remote.learnt().noise == learnt);
 }
 
 #[test]
