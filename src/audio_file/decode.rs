@@ -17,6 +17,8 @@ use symphonia::core::packet::Packet;
 use super::spool::Spool;
 use super::{AudioFile, Encoding, Error, Format, Metadata, mp4, ogg, opus, tags};
 
+pub(super) const ENDS_EARLY: &str = "the file ends early, and what it holds was used";
+
 pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
     file.rewind()?;
     let stream = MediaSourceStream::new(Box::new(file.try_clone()?), Default::default());
@@ -26,8 +28,9 @@ pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
         Fault::Unsupported(reason) if reason.starts_with("core") => Error::NotAudio,
         fault => explain(fault),
     })?;
-    let track = reader.default_track(TrackType::Audio).ok_or(Error::NotAudio)?.clone();
-    let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or(Error::NotAudio)?;
+    let no_track = || Error::Unsupported("a file with no audio track in a codec that Quietude reads".into());
+    let track = reader.default_track(TrackType::Audio).ok_or_else(no_track)?.clone();
+    let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or_else(no_track)?;
     let mut codec = Codec::new(parameters)?;
     let (spool, mut notes) = read_packets(&mut *reader, track.id, &mut codec, seconds)?;
 
@@ -40,7 +43,7 @@ pub(super) fn decode(mut file: File, seconds: f64) -> Result<AudioFile, Error> {
         _ => 0..u64::MAX,
     };
     if reader.format_info().format == FORMAT_ID_ISOMP4 {
-        kept = mp4::presented_frames(&mut file, &track, &found_tags, spool.format.rate)?.unwrap_or(kept);
+        kept = mp4::presented_frames(&mut file, &track, &found_tags, spool.format.rate, &mut notes)?.unwrap_or(kept);
     }
     if spool.seconds() < seconds && parameters.codec == CODEC_ID_MP3 {
         notes.extend(shortfall(&track, &spool));
@@ -82,7 +85,7 @@ fn read_packets(
             Ok(Some(_)) => continue,
             Ok(None) => break,
             Err(Fault::IoError(error)) if error.kind() == io::ErrorKind::UnexpectedEof && whole > 0 => {
-                notes.push("the file ends early, and what it holds was used".into());
+                notes.push(ENDS_EARLY.into());
                 break;
             }
             Err(fault) => return Err(explain(fault)),

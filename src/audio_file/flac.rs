@@ -8,6 +8,7 @@ use flac_codec::decode::FlacSampleReader;
 use flac_codec::encode::{FlacSampleWriter, Options};
 use flac_codec::metadata::{Application, Cuesheet, Metadata as _, Picture, VorbisComment};
 
+use super::decode::ENDS_EARLY;
 use super::format::full_scale;
 use super::spool::Spool;
 use super::{AudioFile, Encoding, Error, Format, Metadata, read_up_to};
@@ -39,8 +40,16 @@ pub(super) fn decode(mut file: File, start: u64, seconds: f64) -> Result<AudioFi
     let (bits, channels, mask) =
         (reader.bits_per_sample(), reader.channel_count().into(), reader.channel_mask().into());
     let mut spool = Spool::new(Format::new(reader.sample_rate(), channels, Encoding::integer(bits), bits, mask)?)?;
+    let mut notes: Vec<String> =
+        (start > 0).then(|| "the ID3 tag in front of the FLAC stream is not carried over".into()).into_iter().collect();
     while spool.seconds() < seconds {
-        let words = reader.fill_buf().map_err(damaged)?;
+        let words = match reader.fill_buf() {
+            Err(flac_codec::Error::Io(error)) if error.kind() == io::ErrorKind::UnexpectedEof && spool.frames > 0 => {
+                notes.push(ENDS_EARLY.into());
+                break;
+            }
+            words => words.map_err(damaged)?,
+        };
         let samples: Vec<f64> = words.iter().map(|&word| f64::from(word) / full_scale(bits)).collect();
         if samples.is_empty() {
             break;
@@ -48,9 +57,8 @@ pub(super) fn decode(mut file: File, start: u64, seconds: f64) -> Result<AudioFi
         reader.consume(samples.len());
         spool.push(&samples)?;
     }
-    let notes = (start > 0).then(|| "the ID3 tag in front of the FLAC stream is not carried over".into());
     let metadata = Metadata::Flac(Box::new(reader.metadata().clone()));
-    spool.finish(0..u64::MAX, "FLAC".into(), metadata, notes.into_iter().collect())
+    spool.finish(0..u64::MAX, "FLAC".into(), metadata, notes)
 }
 
 /// Anything that a FLAC file can be written to: its header is completed last.

@@ -15,10 +15,11 @@ pub(super) fn presented_frames(
     track: &Track,
     tags: &[Tag],
     rate: u32,
+    notes: &mut Vec<String>,
 ) -> Result<Option<Range<u64>>, Error> {
     let gapless = tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"));
     let gapless = gapless.and_then(|tag| gapless_frames(&tag.raw.value.to_string()));
-    let edited = edited_frames(file, track.id, rate)?.map(|edit| match track.num_frames {
+    let edited = edited_frames(file, track.id, rate, notes)?.map(|edit| match track.num_frames {
         // An edit's length is often in whole milliseconds, while the track's is exact.
         Some(end) if end > edit.start && end.abs_diff(edit.end) <= u64::from(rate / 500) => edit.start..end,
         // Fragmented files do not know their length.
@@ -30,7 +31,12 @@ pub(super) fn presented_frames(
 }
 
 /// The frames that the track's edit list presents, if it has one.
-fn edited_frames(file: &mut File, track_id: u32, rate: u32) -> Result<Option<Range<u64>>, Error> {
+fn edited_frames(
+    file: &mut File,
+    track_id: u32,
+    rate: u32,
+    notes: &mut Vec<String>,
+) -> Result<Option<Range<u64>>, Error> {
     let whole = 0..file.metadata()?.len();
     let Some(movie) = children(file, whole, b"moov")?.pop() else { return Ok(None) };
     for track in children(file, movie.clone(), b"trak")? {
@@ -47,7 +53,13 @@ fn edited_frames(file: &mut File, track_id: u32, rate: u32) -> Result<Option<Ran
         };
         let width = if list[0] == 1 { 8 } else { 4 };
         // An edit that starts at -1 is a gap before the track, not a part of it.
-        let mut edits = entries.chunks_exact(2 * width + 4).filter(|edit| edit[width] & 0x80 == 0);
+        let (entries, is_gap) = (entries.chunks_exact(2 * width + 4), |edit: &&[u8]| edit[width] & 0x80 != 0);
+        let gap_ticks: f64 = entries.clone().take_while(is_gap).map(|edit| big_endian(&edit[..width]) as f64).sum();
+        if gap_ticks > 0.0 {
+            let gap_s = gap_ticks / movie_scale as f64;
+            notes.push(format!("its audio starts {gap_s:.3} s after the picture, so place the result there"));
+        }
+        let mut edits = entries.filter(|edit| !is_gap(edit));
         let Some(edit) = edits.next() else { return Ok(None) };
         if edits.next().is_some() {
             return Err(Error::Unsupported("an MP4 track cut together from several edits".into()));

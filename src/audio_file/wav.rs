@@ -40,7 +40,9 @@ fn open_compressed(mut file: File, layout: &Layout, seconds: f64) -> Result<Audi
     let metadata = Metadata::Decoded { tags: Vec::new(), chunks: chunks.collect::<io::Result<_>>()? };
     let fact = layout.chunks.iter().find(|chunk| &chunk.id == b"fact" && chunk.len >= 4);
     let stated = fact.map(|fact| read_up_to(&mut file, fact.start, 4)).transpose()?.map(|bytes| little_endian(&bytes));
-    let decoded = contained(|| decode::decode(file, seconds))?;
+    let mut decoded = contained(|| decode::decode(file, seconds))?;
+    // Symphonia takes the unset length that a pipe leaves at its word.
+    decoded.notes.retain(|note| note != decode::ENDS_EARLY || layout.misstated_len != Some(u32::MAX.into()));
     // The last block is padded to its full size, and only the fact chunk says by how much.
     const LARGEST_BLOCK_FRAMES: u64 = 8192;
     let padded = decoded.frames.saturating_sub(LARGEST_BLOCK_FRAMES).max(1)..decoded.frames;

@@ -132,6 +132,29 @@ fn a_hole_in_a_compressed_file_never_passes_in_silence() {
 }
 
 #[test]
+#[ignore = "needs ffmpeg"]
+fn a_compressed_file_that_ends_early_gives_what_it_holds() {
+    let (desk, speech) = with_speech();
+    for name in ["a.flac", "a.ogg", "a.opus"] {
+        desk.shell(&format!("{FFMPEG} -stream_loop 4 -i in.wav {name}"), 0);
+        let bytes = desk.get(name);
+        desk.put(name, &bytes[..bytes.len() * 2 / 3]);
+        assert_says(&desk.ok(&format!("denoise {name} -o out.wav -f --bypass")), "ends early");
+        assert!(si_sdr_db(&speech, &desk.mono("out.wav")[..speech.len()]) > 10.0, "{name}");
+    }
+    let piped = desk.shell(&format!("{FFMPEG} -i in.wav -c pcm_alaw -f wav - | $Q denoise - -o out.wav -f"), 0);
+    assert!(!piped.contains("warning"), "{piped}");
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn audio_that_starts_after_the_picture_says_when() {
+    let (desk, _) = with_speech();
+    desk.shell(&format!("{FFMPEG} -f lavfi -i color=s=16x16:d=2 -itsoffset 0.5 -i in.wav -c:a pcm_s24le late.mov"), 0);
+    assert_says(&desk.ok("denoise late.mov -o out.wav --bypass"), "starts 0.500 s after the picture");
+}
+
+#[test]
 #[ignore = "needs ffmpeg and sox"]
 fn adpcm_keeps_its_length_and_its_loop() {
     let (desk, speech) = with_speech();
