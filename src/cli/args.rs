@@ -51,10 +51,10 @@ pub enum Command {
     /// Learn a noise profile and dictionary from room tone or noisy dialogue
     #[command(after_help = "Example:\n  quietude learn roomtone.wav -o kitchen.quietude")]
     Learn(Learn),
-    /// Describe audio files or models, and draw spectrograms
+    /// Describe audio files or profiles, and draw spectrograms
     #[command(after_help = "Example:\n  quietude inspect take.wav clean.wav --png compare.png")]
     Inspect(Inspect),
-    /// Rebuild the shipped dictionaries from a corpus
+    /// Rebuild the shipped dictionaries and gain rules from a corpus
     #[command(after_help = "Example:\n  quietude train corpus/train -o models --force")]
     Train(Train),
     /// Print a shell's completion script
@@ -79,7 +79,7 @@ pub struct Denoise {
     #[arg(long, value_name = "PATH")]
     pub removed: Option<PathBuf>,
     /// Also write NAME.voice, NAME.steady, NAME.repeating and NAME.other, which sum to the input
-    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath, conflicts_with = "bypass")]
     pub stems: Option<PathBuf>,
     /// Write each file's noise level, reduction, periods and riskiest moments to a .csv or .json file
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -121,7 +121,7 @@ pub struct Learn {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// Audio files, profiles or dictionaries
+    /// Audio files or .quietude profiles
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Draw spectrograms before and after: of two files, or of one and its result with the flags below
@@ -139,7 +139,7 @@ pub struct Train {
     /// A folder whose index.tsv lists recordings, with the columns path, kind (speech or noise) and sex
     #[arg(value_hint = ValueHint::DirPath)]
     pub corpus: PathBuf,
-    /// The folder to write the dictionaries to
+    /// The folder to write the models to
     #[arg(short, long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     pub output: PathBuf,
     /// Write to a folder that already holds files, replacing those of the same names

@@ -1,4 +1,4 @@
-//! `quietude inspect`: describes audio files and models, and has a pair of them drawn. Main thread and the rayon
+//! `quietude inspect`: describes audio files and profiles, and has a pair of them drawn. Main thread and the rayon
 //! pool; it allocates.
 
 use std::io::{BufWriter, Write};

@@ -165,6 +165,8 @@ enum Place<'a> {
     Folder(&'a Path),
 }
 
+const OTHER_MEDIA_EXTENSIONS: [&str; 9] = ["mp4", "mov", "mkv", "webm", "caf", "w64", "wv", "ac3", "wma"];
+
 impl<'a> Place<'a> {
     /// A path is a file's if it is named like audio, so a pattern that matches one input still fills a folder.
     fn new(path: &'a Path, is_one_file: bool) -> Result<Self> {
@@ -173,7 +175,7 @@ impl<'a> Place<'a> {
             ensure!(is_one_file, "standard output takes one input file");
             ensure!(!io::stdout().is_terminal(), "standard output is a terminal; send it to a file or a pipe");
         } else if !is_folder
-            && (has_extension(path, &DECODED_EXTENSIONS) || has_extension(path, &["mp4", "mov", "mkv", "webm"]))
+            && (has_extension(path, &DECODED_EXTENSIONS) || has_extension(path, &OTHER_MEDIA_EXTENSIONS))
         {
             bail!("{}: Quietude writes WAV and FLAC; for other formats, pipe `-o -` into an encoder", name(path));
         } else if !is_folder && (has_extension(path, &WAV_EXTENSIONS) || is_flac(path)) {
