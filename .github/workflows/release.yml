@@ -62,7 +62,7 @@ jobs:
         # Packed here, because an uploaded folder loses its files' permissions.
         run: |
           cp -R target/bundled/Quietude.clap target/bundled/Quietude.vst3 "$PACKAGE"
-          git archive HEAD README.md 'LICENSE*' docs 'models/*.md' | tar xf - -C "$PACKAGE"
+          git archive HEAD README.md 'LICENSE*' docs 'models/*.md' models/credits | tar xf - -C "$PACKAGE"
           if [ "$RUNNER_OS" = Windows ]; then 7z a "$PACKAGE.zip" "$PACKAGE"; else tar czf "$PACKAGE.tar.gz" "$PACKAGE"; fi
       - uses: actions/upload-artifact@v4
         with:
