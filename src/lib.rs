@@ -33,6 +33,8 @@ pub mod nmf;
 #[cfg(feature = "plugin")]
 pub mod plugin;
 pub mod render;
+#[cfg(any(feature = "cli", feature = "plugin"))]
+mod saving;
 pub mod train;
 pub mod worker;
 

@@ -18,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::console::name;
 use super::guard::Target;
 use super::stream::{Stream, blame};
+use crate::saving;
 
 pub struct Staged<'a> {
     target: &'a Target,
@@ -58,32 +59,17 @@ impl<'a> Staged<'a> {
         Ok(Self { target, hidden, stream, _listed: listed })
     }
 
-    /// Puts what was written on disk, which is when a full one may first say so, and returns the file for reading.
+    /// Puts what was written on disk, and returns the file for reading.
     pub fn sync(&mut self) -> Result<&File> {
         self.stream.flush()?;
-        // Some network disks cannot sync at all. macOS says so with ENOTSUP, which has no kind of its own.
-        let cannot_sync = |error: &io::Error| {
-            matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput)
-                || cfg!(target_os = "macos") && error.raw_os_error() == Some(45)
-        };
-        match self.hidden.as_file().sync_data() {
-            Err(error) if !cannot_sync(&error) => Err(blame(self.target.path.display())(error).into()),
-            _ => Ok(self.hidden.as_file()),
-        }
+        saving::sync(self.hidden.as_file()).map_err(blame(self.target.path.display()))?;
+        Ok(self.hidden.as_file())
     }
 
     /// Gives a synced file its real name.
     pub fn publish(self) -> Result<()> {
         let Target { path, existed } = self.target;
-        if let Ok(replaced) = path.metadata() {
-            // A private file stays private. Disks without permissions refuse this, and need none.
-            let _ = self.hidden.as_file().set_permissions(replaced.permissions());
-        }
-        let renamed = if *existed { self.hidden.persist(path) } else { self.hidden.persist_noclobber(path) };
-        // Memory cards may have neither of the two ways to rename without replacing.
-        let renamed = renamed
-            .or_else(|refusal| if path.symlink_metadata().is_ok() { Err(refusal) } else { refusal.file.persist(path) });
-        Ok(renamed.map(drop).map_err(io::Error::from).map_err(blame(self.target.path.display()))?)
+        Ok(saving::publish(self.hidden, path, *existed).map_err(blame(path.display()))?)
     }
 
     /// Writes a file that is already whole in memory.

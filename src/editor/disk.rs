@@ -10,6 +10,7 @@ use egui::Context;
 
 use super::feed::wake;
 use crate::model::Profile;
+use crate::saving;
 
 /// The threads at work, joined when this is dropped. It lives as long as the plugin, so closing a window never waits
 /// for a disk, and no thread outlives the plugin.
@@ -66,9 +67,8 @@ pub fn write(path: &Path, profile: &Profile, replace: bool) -> io::Result<()> {
     // Created like any other file: a temporary file's own permissions would hide it from colleagues.
     let mut draft = tempfile::Builder::new().prefix(".quietude-").make_in(folder, |path| File::create_new(path))?;
     draft.write_all(&profile.to_bytes())?;
-    draft.as_file().sync_all()?;
-    if replace { draft.persist(path) } else { draft.persist_noclobber(path) }?;
-    Ok(())
+    saving::sync(draft.as_file())?;
+    saving::publish(draft, path, replace)
 }
 
 /// The cause of an error, to follow a colon.
