@@ -58,6 +58,11 @@ jobs:
           python -m pip install --requirement tests/hosts/requirements.txt
           python tests/hosts/check_vst3.py
 
+      - name: Gather the licences of the libraries
+        run: |
+          cargo install --locked cargo-bundle-licenses@5.0.0
+          cargo bundle-licenses --format yaml --output "$PACKAGE/THIRD-PARTY.yml"
+
       - name: Pack
         # Packed here, because an uploaded folder loses its files' permissions.
         run: |
