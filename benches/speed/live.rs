@@ -1,4 +1,4 @@
-//! Playback paced by the clock, as a sound card would pace it. The threads have ordinary priority.
+//! Playback paced by the clock, as a sound card would pace it. The threads have real-time priority where it is allowed.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ use quietude::{Engine, Method, Remote, Settings};
 use quietude_clap_host::Pass;
 
 use crate::Bench;
-use crate::machine::{cores, cpu_s, quantile, wall_s};
+use crate::machine::{RealTime, cores, cpu_s, quantile, wall_s};
 use crate::material::{RATE, rotated, scene};
 use crate::table::Target;
 
@@ -31,6 +31,7 @@ fn blocks(span_s: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize
 
 /// Processes each block of the paced part when it is due. Gives the percentage that ended after the next was due.
 fn play(size: usize, mut process: impl FnMut(Range<usize>)) -> f64 {
+    let _priority = RealTime::ask();
     let (mut due, mut count, mut late) = (Instant::now(), 0, 0);
     for block in blocks(WARM_S..WARM_S + PACED_S, size) {
         std::thread::sleep(due.saturating_duration_since(Instant::now()));

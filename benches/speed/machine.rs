@@ -13,7 +13,38 @@ pub fn description() -> String {
     let name = proc_field("cpuinfo", "model name").unwrap_or_else(|| std::env::consts::ARCH.into());
     let level = format!("{:?}", fearless_simd::Level::new());
     let level = level.split('(').next().unwrap_or_default().to_uppercase();
-    format!("{name}, {} cores, {level}, {}. Figures that miss their target are bold.", cores(), std::env::consts::OS)
+    let priority = if RealTime::ask().is_granted { "real-time" } else { "ordinary" };
+    let machine = format!("{name}, {} cores, {level}, {}", cores(), std::env::consts::OS);
+    format!("{machine}. Paced threads have {priority} priority. Figures that miss their target are bold.")
+}
+
+/// While this lives, the thread comes before all ordinary ones, like a DAW's audio thread, if the system allows it.
+pub struct RealTime {
+    is_granted: bool,
+}
+
+impl RealTime {
+    pub fn ask() -> Self {
+        Self { is_granted: set_real_time(true) }
+    }
+}
+
+impl Drop for RealTime {
+    fn drop(&mut self) {
+        set_real_time(false);
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn set_real_time(on: bool) -> bool {
+    let policy = if on { libc::SCHED_FIFO } else { libc::SCHED_OTHER };
+    // SAFETY: the call only reads the parameters, and 0 is this thread.
+    unsafe { libc::sched_setscheduler(0, policy, &libc::sched_param { sched_priority: on.into() }) == 0 }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn set_real_time(_on: bool) -> bool {
+    false
 }
 
 pub fn cores() -> usize {
