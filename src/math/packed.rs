@@ -1,6 +1,10 @@
 //! A bfloat16 matrix in the order its product reads it. The guide's speed is set by the bytes it reads each hop.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::product::rows_of;
 
 /// Outputs in a panel. Word `j` holds output `j` in its low half and output `j + HALF` in its high half.
 const PANEL: usize = 32;
@@ -37,56 +41,79 @@ impl PackedMatrix {
 
     /// Adds the map of each input row to a row of `out`. Input rows start `stride` apart, and may overlap.
     pub fn add_product(&self, out: &mut [f32], input: &[f32], stride: usize) {
-        let (rows, width) = (out.len() / self.outputs, self.outputs);
+        let rows = out.len() / self.outputs;
         let tiled = rows / TILE_ROWS * TILE_ROWS;
         dispatch!(Level::new(), simd => {
-            for (panel, lines) in self.lines.chunks_exact(self.inputs).enumerate() {
-                for row in (0..tiled).step_by(TILE_ROWS) {
-                    let out = &mut out[row * width + panel * PANEL..];
-                    tile::<_, TILE_ROWS>(simd, lines, (&input[row * stride..], stride), (out, width));
-                }
-                for row in tiled..rows {
-                    let out = &mut out[row * width + panel * PANEL..];
-                    tile::<_, 1>(simd, lines, (&input[row * stride..], stride), (out, width));
-                }
-            }
+            self.tiles::<_, TILE_ROWS, 1>(simd, (0..tiled, 0), (input, stride), out);
+            // A lone row takes several panels at once, to have enough sums and reads in flight.
+            let done = match lanes_of(simd) {
+                16 => self.tiles::<_, 1, 4>(simd, (tiled..rows, 0), (input, stride), out),
+                8 => self.tiles::<_, 1, 2>(simd, (tiled..rows, 0), (input, stride), out),
+                _ => 0,
+            };
+            self.tiles::<_, 1, 1>(simd, (tiled..rows, done), (input, stride), out);
         });
+    }
+
+    /// Some rows from one panel on, in tiles of `R` rows and `P` panels. Gives the first panel that is left over.
+    #[inline(always)]
+    fn tiles<S: Simd, const R: usize, const P: usize>(
+        &self,
+        simd: S,
+        (rows, mut panel): (Range<usize>, usize),
+        (input, stride): (&[f32], usize),
+        out: &mut [f32],
+    ) -> usize {
+        for lines in self.lines[panel * self.inputs..].chunks_exact(P * self.inputs) {
+            for row in rows.clone().step_by(R) {
+                let out = &mut out[row * self.outputs + panel * PANEL..];
+                tile::<_, R, P>(simd, lines, (&input[row * stride..], stride), (out, self.outputs));
+            }
+            panel += P;
+        }
+        panel
     }
 }
 
-/// `R` rows of one panel. A lone row takes the whole line at once, to have enough sums in flight.
+#[inline(always)]
+fn lanes_of<S: Simd>(_: S) -> usize {
+    S::f32s::LEN
+}
+
+/// `R` rows of `P` panels. A lone row takes whole lines at once.
 #[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "fixed bounds keep the tile in registers")]
-fn tile<S: Simd, const R: usize>(
+fn tile<S: Simd, const R: usize, const P: usize>(
     simd: S,
     lines: &[Line],
     (input, stride): (&[f32], usize),
     (out, width): (&mut [f32], usize),
 ) {
-    let lanes = S::f32s::LEN;
+    let (lanes, depth) = (S::f32s::LEN, lines.len() / P);
     let vectors = if R == 1 { HALF / lanes } else { 1 };
-    let mut rows = [&input[..lines.len()]; R];
-    for r in 0..R {
-        rows[r] = &input[r * stride..][..lines.len()];
-    }
+    let (rows, panels) = (rows_of::<_, R>(input, stride, depth), rows_of::<_, P>(lines, depth, depth));
     for first in (0..HALF).step_by(vectors * lanes) {
-        let mut totals = [[[S::f32s::splat(simd, 0.0); 2]; HALF / 4]; R];
-        for k in 0..lines.len() {
-            for v in 0..vectors {
-                let words = S::u32s::from_slice(simd, &lines[k].0[first + v * lanes..][..lanes]);
-                let halves = [S::f32s::from_bits(words << 16), S::f32s::from_bits(words & 0xffff_0000)];
-                for r in 0..R {
-                    for h in 0..2 {
-                        totals[r][v][h] = halves[h].mul_add(rows[r][k], totals[r][v][h]);
+        let mut totals = [[[[S::f32s::splat(simd, 0.0); 2]; HALF / 4]; P]; R];
+        for k in 0..depth {
+            for p in 0..P {
+                for v in 0..vectors {
+                    let words = S::u32s::from_slice(simd, &panels[p][k].0[first + v * lanes..][..lanes]);
+                    let halves = [S::f32s::from_bits(words << 16), S::f32s::from_bits(words & 0xffff_0000)];
+                    for r in 0..R {
+                        for h in 0..2 {
+                            totals[r][p][v][h] = halves[h].mul_add(rows[r][k], totals[r][p][v][h]);
+                        }
                     }
                 }
             }
         }
         for r in 0..R {
-            for v in 0..vectors {
-                for h in 0..2 {
-                    let out = &mut out[r * width + h * HALF + first + v * lanes..][..lanes];
-                    (S::f32s::from_slice(simd, out) + totals[r][v][h]).store_slice(out);
+            for p in 0..P {
+                for v in 0..vectors {
+                    for h in 0..2 {
+                        let out = &mut out[r * width + p * PANEL + h * HALF + first + v * lanes..][..lanes];
+                        (S::f32s::from_slice(simd, out) + totals[r][p][v][h]).store_slice(out);
+                    }
                 }
             }
         }

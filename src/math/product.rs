@@ -44,7 +44,7 @@ pub fn add_dots(out: &mut [f32], a: &[f32], b: &[f32], width: usize) {
 }
 
 #[inline(always)]
-fn rows_of<const R: usize>(matrix: &[f32], stride: usize, width: usize) -> [&[f32]; R] {
+pub(super) fn rows_of<T, const R: usize>(matrix: &[T], stride: usize, width: usize) -> [&[T]; R] {
     let mut rows = [&matrix[..width]; R];
     for (r, row) in rows.iter_mut().enumerate() {
         *row = &matrix[r * stride..][..width];
@@ -54,10 +54,10 @@ fn rows_of<const R: usize>(matrix: &[f32], stride: usize, width: usize) -> [&[f3
 
 #[inline(always)]
 fn dot_rows<S: Simd, const R: usize>(simd: S, out: &mut [f32], a: &[f32], b: &[f32], width: usize) {
-    let (a, columns) = (rows_of::<R>(a, width, width), b.len() / width);
+    let (a, columns) = (rows_of::<_, R>(a, width, width), b.len() / width);
     let tiled = columns / TILE_ROWS * TILE_ROWS;
     for column in (0..tiled).step_by(TILE_ROWS) {
-        let dots = dot_tile(simd, a, rows_of::<TILE_ROWS>(&b[column * width..], width, width), width);
+        let dots = dot_tile(simd, a, rows_of::<_, TILE_ROWS>(&b[column * width..], width, width), width);
         for (r, dots) in dots.iter().enumerate() {
             for (out, dot) in out[r * columns + column..][..TILE_ROWS].iter_mut().zip(dots) {
                 *out += dot;
@@ -125,7 +125,7 @@ pub fn add_product(out: &mut [f32], a: &[f32], b: &[f32], width: usize) {
 #[allow(clippy::needless_range_loop, reason = "fixed bounds keep the tile in registers")]
 fn product_rows<S: Simd, const R: usize, const C: usize>(simd: S, out: &mut [f32], a: &[f32], b: &[f32], width: usize) {
     let (lanes, depth) = (S::f32s::LEN, b.len() / width);
-    let a = rows_of::<R>(a, depth, depth);
+    let a = rows_of::<_, R>(a, depth, depth);
     let tiled = width / (C * lanes) * (C * lanes);
     for column in (0..tiled).step_by(C * lanes) {
         let mut totals = [[S::f32s::splat(simd, 0.0); C]; R];

@@ -39,7 +39,7 @@ fn products_match_a_plain_loop_at_any_size() {
 fn a_packed_matrix_matches_a_plain_loop_on_overlapping_rows() {
     let rng = &mut Rng::with_seed(2);
     for _ in 0..50 {
-        let (rows, outputs, inputs) = (rng.usize(1..11), 32 * rng.usize(1..4), rng.usize(1..70));
+        let (rows, outputs, inputs) = (rng.usize(1..11), 32 * rng.usize(1..10), rng.usize(1..70));
         let bits: Vec<u16> = random(rng, outputs * inputs).iter().map(|value| (value.to_bits() >> 16) as u16).collect();
         let stride = rng.usize(1..=inputs);
         let (input, before) = (random(rng, rows * stride + inputs), random(rng, rows * outputs));
