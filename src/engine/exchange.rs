@@ -12,8 +12,11 @@ use super::Method;
 use crate::dsp::Bands;
 use crate::model::Model;
 
-/// Frames from a round to the adoption of its models.
+/// Frames from an early round to the adoption of its models.
 pub const DUE_FRAMES: u64 = 50;
+/// From this frame on, rounds are rarer and larger, and have longer: many instances may ask at once.
+const SETTLED_FRAME: u64 = 500;
+const SETTLED_DUE_FRAMES: u64 = 90;
 /// Frames between calls of [`Scheduler::wake`].
 const WAKE_FRAMES: u64 = 25;
 /// Frames that the learner may fall behind before some are lost to it.
@@ -30,7 +33,12 @@ pub trait Scheduler {
 
 /// Quick small rounds come first, so that a new instance works within its first second.
 fn is_round(frame: u64) -> bool {
-    frame == 25 || frame.is_multiple_of(if frame <= 500 { 50 } else { 100 })
+    frame == 25 || frame.is_multiple_of(if frame < SETTLED_FRAME { 50 } else { 100 })
+}
+
+/// The frame at which a round's models are adopted.
+fn due_frame(round: u64) -> u64 {
+    round + if round < SETTLED_FRAME { DUE_FRAMES } else { SETTLED_DUE_FRAMES }
 }
 
 /// What the audio thread tells the learner.
@@ -77,7 +85,7 @@ pub(super) struct Exchange {
     /// Frames since the restart, the present one included.
     frame: u64,
     /// Bit `n` is set if a round was asked for `n` frames ago.
-    asked: u64,
+    asked: u128,
     answered: u64,
 }
 
@@ -105,14 +113,17 @@ impl Exchange {
         (self.frame, self.asked) = (self.frame + 1, self.asked << 1);
         let epoch = self.epoch();
         loop {
-            while self.deliveries.peek().is_ok_and(|next| next.epoch != epoch || next.round + DUE_FRAMES <= self.frame)
-            {
+            while self.deliveries.peek().is_ok_and(|next| next.epoch != epoch || due_frame(next.round) <= self.frame) {
                 if let Some(delivery) = self.deliveries.pop().ok().filter(|delivery| delivery.epoch == epoch) {
                     self.answered = if delivery.is_last { delivery.round } else { self.answered };
                     adopt(delivery.lane, self.frame - 1 - delivery.round, delivery.model);
                 }
             }
-            if self.asked >> DUE_FRAMES & 1 == 0 || self.answered + DUE_FRAMES >= self.frame {
+            let is_missing = |age: u64| {
+                let round = self.frame.saturating_sub(age);
+                self.asked >> age & 1 == 1 && due_frame(round) == self.frame && self.answered < round
+            };
+            if !is_missing(DUE_FRAMES) && !is_missing(SETTLED_DUE_FRAMES) {
                 return true;
             }
             if !scheduler.wait() {
@@ -140,7 +151,7 @@ impl Exchange {
         let mut is_sent = true;
         if is_round(self.frame) {
             is_sent = self.send(Message::Round { frame: self.frame, lanes, method }, scheduler);
-            self.asked |= u64::from(is_sent);
+            self.asked |= u128::from(is_sent);
         }
         // The first wake clears what a reset has left in the ring.
         if self.frame == 1 || self.frame.is_multiple_of(WAKE_FRAMES) {

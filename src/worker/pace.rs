@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-/// The lead that a live host's block and prefetch can explain. A model is due 500 ms of audio after its wake, so
-/// whenever the lead is below this, the learner has had more than 200 ms of real time.
+/// The lead that a live host's block and prefetch can explain. A model is due at least 500 ms of audio after its
+/// wake, so whenever the lead is below this, the learner has had more than 200 ms of real time.
 const ALLOWANCE_S: f64 = 0.25;
 /// The time constant with which a lead fades. Without it, a sound card's clock that runs a little fast would add up to
 /// a lead, and the lead of a bounce would last into the playback after it.
