@@ -14,7 +14,7 @@ use crate::table::Target;
 
 /// Independent sums, enough to hide the latency of each unit.
 const CHAINS: usize = 12;
-/// The guide's four full-band matrices hold this many weights for each of 256 inputs.
+/// The guide's full-band matrices hold this many weights for each of 256 inputs.
 const GUIDE_OUTPUTS: usize = 3584;
 
 /// The least CPU time for one call, from batches of at least 10 ms.
@@ -98,8 +98,9 @@ pub fn run(bench: &Bench) -> Result<()> {
     );
     for (name, Timing { shape: [rows, depth, columns], weight_bytes, time_s }) in [
         ("Guide, full-band layers, live", packed([1, 256, GUIDE_OUTPUTS])),
-        ("Guide, full-band layers, batched", packed([32, 256, GUIDE_OUTPUTS])),
+        ("Guide, full-band layers, batched", packed([80, 256, GUIDE_OUTPUTS])),
         ("Guide, convolutions", packed([32, 128, 32])),
+        ("Guide, each band's LSTM", packed([16, 32, 128])),
         ("Auto's gain rule", plain(add_product, [24, 24, BANDS])),
         ("One frame from atoms", plain(add_product, [1, 64, BANDS])),
         ("One frame against atoms", plain(add_dots, [1, BANDS, 64])),

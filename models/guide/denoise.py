@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 import torch
+from torch import Tensor
 
 from front import RATE, SPREAD, WINDOW, Floats, band_power, features, istft, stft
-from network import Guide, load
+from network import Guide, Past, load
+
+BLOCK_FRAMES, AHEAD_FRAMES = 80, 20
 
 
 class Stages(NamedTuple):
@@ -18,12 +21,24 @@ class Stages(NamedTuple):
     output: Floats
 
 
-def denoise(guide: Guide, audio: Floats) -> Stages:
+def two_sided(guide: Guide, inputs: Tensor) -> Tensor:
+    """Block by block, each seen with the frames just after it."""
+    past: Past = {}
+    blocks = []
+    for first in range(0, len(inputs), BLOCK_FRAMES):
+        blocks.append(
+            guide(inputs[first : first + BLOCK_FRAMES + AHEAD_FRAMES], past, True, BLOCK_FRAMES)[:BLOCK_FRAMES]
+        )
+    return torch.cat(blocks)
+
+
+def denoise(guide: Guide, audio: Floats, sees_future: bool = False) -> Stages:
     """The network alone, with no limit on reduction."""
     spectra = stft(np.pad(audio, (0, WINDOW)))
     inputs = features(band_power(spectra))
     with torch.no_grad():
-        logits = guide(torch.from_numpy(inputs)[:, None])[0][:, 0]
+        batch = torch.from_numpy(inputs)[:, None]
+        logits = (two_sided(guide, batch) if sees_future else guide(batch, {}))[:, 0]
     gains = torch.sigmoid(logits).numpy() @ SPREAD
     return Stages(inputs, logits.numpy(), istft(spectra * gains)[: len(audio)])
 

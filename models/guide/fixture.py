@@ -1,7 +1,7 @@
 """Write the reference that holds the Rust port to the trainer: `python fixture.py`, after any change of weights.
 
-Its F32 tensors are `audio` (1 s at 48 kHz), `features` (the first 16 frames), `logits` and `output`. The logits have
-four frames more than the audio has hops, because a window of silence follows it.
+Its F32 tensors are `audio` (1 s at 48 kHz), `features` (the first 16 frames), `logits`, `output` and `two_sided_logits`.
+The logits have four frames more than the audio has hops, because a window of silence follows it.
 """
 
 from pathlib import Path
@@ -34,8 +34,10 @@ def voice_in_noise() -> Floats:
 
 def main() -> None:
     audio = voice_in_noise()
-    stages = denoise(load(ROOT / "models/guide.safetensors"), audio)
+    guide = load(ROOT / "models/guide.safetensors")
+    stages = denoise(guide, audio)
     tensors = {"audio": audio, **stages._replace(features=stages.features[:FEATURE_FRAMES])._asdict()}
+    tensors["two_sided_logits"] = denoise(guide, audio, sees_future=True).logits
     save_file(tensors, ROOT / "tests/fixtures/guide/reference.safetensors")
 
 

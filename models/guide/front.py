@@ -1,6 +1,7 @@
 """The guide's front end: STFT, band grid and causal features, as the Rust engine computes them."""
 
 import numpy as np
+import scipy.fft
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -8,6 +9,10 @@ Spectra = NDArray[np.complex64]
 
 RATE, WINDOW, HOP, BINS, BANDS, FEATURES = 48_000, 1920, 480, 961, 256, 4
 TAPER = np.sin(np.pi * np.arange(WINDOW) / WINDOW).astype(np.float32)
+SLACK = HOP * 2 // 5  # The first samples of a window, to which its own frame adds nothing.
+FADED = TAPER * np.clip(np.arange(WINDOW) / SLACK - 1, 0, 1)
+SYNTHESIS_TAPER = FADED / np.tile((FADED * TAPER).reshape(4, HOP).sum(0), 4)
+SINGLE_BINS = 160
 # First bin of each band: single bins to 4 kHz, 2.5 bins to 8 kHz, then geometric to 24 kHz.
 EDGES = np.concatenate(
     [np.arange(160), 160 + np.arange(64) * 5 // 2, np.round(320 * (BINS / 320) ** (np.arange(33) / 32))]
@@ -15,6 +20,10 @@ EDGES = np.concatenate(
 CENTRES = (EDGES[:-1] + EDGES[1:] - 1) / 2
 WIDTHS = np.diff(EDGES).astype(np.float32)
 HZ = (CENTRES * RATE / WINDOW).astype(np.float32)
+BAND_OF_BIN = np.repeat(np.arange(BANDS), np.diff(EDGES))
+TO_WIDE_BANDS = np.ascontiguousarray(
+    (np.eye(BANDS, dtype=np.float32) / WIDTHS)[BAND_OF_BIN][SINGLE_BINS:, SINGLE_BINS:]
+)
 # Band gains times this are bin gains, linear between band centres.
 SPREAD = np.stack([np.interp(np.arange(BINS), CENTRES, row) for row in np.eye(BANDS)]).astype(np.float32)
 
@@ -22,17 +31,17 @@ SPREAD = np.stack([np.interp(np.arange(BINS), CENTRES, row) for row in np.eye(BA
 def stft(audio: Floats) -> Spectra:
     """One frame a hop, each ending with that hop."""
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(audio, (WINDOW - HOP, 0)), WINDOW)[::HOP]
-    return np.asarray(np.fft.rfft(frames * TAPER), np.complex64)
+    return np.asarray(scipy.fft.rfft(frames * TAPER), np.complex64)
 
 
 def istft(spectra: Spectra) -> Floats:
     """The inverse of `stft`, in sync with its input and three hops shorter."""
-    frames = (np.fft.irfft(spectra) * TAPER / 2).reshape(len(spectra), 4, HOP)
+    frames = (np.fft.irfft(spectra) * SYNTHESIS_TAPER).reshape(len(spectra), 4, HOP)
     return np.asarray(sum(frames[k : len(frames) - 3 + k, 3 - k] for k in range(4)), np.float32).ravel()
 
 
 def band_mean(values: Floats) -> Floats:
-    return np.asarray(np.add.reduceat(values, EDGES[:-1], axis=-1) / WIDTHS, np.float32)
+    return np.concatenate([values[..., :SINGLE_BINS], values[..., SINGLE_BINS:] @ TO_WIDE_BANDS], axis=-1)
 
 
 def band_power(spectra: Spectra) -> Floats:

@@ -7,9 +7,8 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from front import BANDS, BINS, HZ, SPREAD, WIDTHS, band_mean
+from front import BANDS, BINS, HZ, SINGLE_BINS, SPREAD, WIDTHS, band_mean
 
-SINGLE_BINS = 160  # Above these bands, inference interpolates the gains.
 BARKS = 13 * np.arctan(0.00076 * HZ) + 3.5 * np.arctan((HZ / 7500) ** 2)
 BARK_STEP, BARK_BANDS = 0.5, 42
 

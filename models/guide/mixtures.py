@@ -9,15 +9,27 @@ import torch
 from torch import Tensor
 
 from corpus import Corpus
-from front import BANDS, BINS, HZ, RATE, WIDTHS, Floats, Spectra, band_mean, band_power, features
+from front import (
+    BAND_OF_BIN,
+    BANDS,
+    BINS,
+    HZ,
+    RATE,
+    SINGLE_BINS,
+    TO_WIDE_BANDS,
+    WIDTHS,
+    Floats,
+    Spectra,
+    band_power,
+    features,
+)
 from material import FRAMES, Dice
 from noises import Noises
 from voices import voice
 
 LOW_BINS, LOW_BANDS = 320, 224  # Below 8 kHz spectra stay complex. Above it bands are wide, and powers simply add.
-POOL_SIZE, FIRST_POOL_SIZE, RENEWAL = 1000, 60, 0.25
-TO_LOW_BANDS = torch.from_numpy(band_mean(np.eye(LOW_BINS, BINS, dtype=np.float32))[:, :LOW_BANDS].copy())
-BAND_OF_BIN = np.repeat(np.arange(BANDS), WIDTHS.astype(int))[:LOW_BINS]
+POOL_SIZE, FIRST_POOL_SIZE, RENEWAL = 1000, 100, 0.2
+TO_MIDDLE_BANDS = torch.from_numpy(TO_WIDE_BANDS[: LOW_BINS - SINGLE_BINS, : LOW_BANDS - SINGLE_BINS].copy())
 
 
 class Sound(NamedTuple):
@@ -52,7 +64,7 @@ class Batch(NamedTuple):
 
 def combine(sounds: list[Sound], gains: Floats) -> Floats:
     """Band powers of the first sound, of the sum of all, and their cross term."""
-    low_gains = torch.from_numpy(gains[:, BAND_OF_BIN])
+    low_gains = torch.from_numpy(gains[:, BAND_OF_BIN[:LOW_BINS]].copy())
     speech = sounds[0].low.float().mul_(low_gains[0])
     mixture = speech.clone()
     for sound, gain in zip(sounds[1:], low_gains[1:], strict=True):
@@ -60,7 +72,9 @@ def combine(sounds: list[Sound], gains: Floats) -> Floats:
             mixture.addcmul_(sound.low.float(), gain)
     powers = np.empty((3, FRAMES, BANDS), np.float32)
     for power, (a, b) in zip(powers, [(speech, speech), (mixture, mixture), (speech, mixture)], strict=True):
-        power[:, :LOW_BANDS] = ((a[0] * b[0]).addcmul_(a[1], b[1]) @ TO_LOW_BANDS).numpy()
+        bins = (a[0] * b[0]).addcmul_(a[1], b[1])
+        power[:, :SINGLE_BINS] = bins[:, :SINGLE_BINS].numpy()
+        power[:, SINGLE_BINS:LOW_BANDS] = (bins[:, SINGLE_BINS:] @ TO_MIDDLE_BANDS).numpy()
     high = np.stack([sound.high for sound in sounds]) * gains[:, None, LOW_BANDS:] ** 2
     powers[:, :, LOW_BANDS:] = high[0], high.sum(0), high[0]
     return powers

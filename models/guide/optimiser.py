@@ -1,5 +1,7 @@
 """Muon for the hidden matrices and Adam for the rest. torch's own Muon works in BF16, which many CPUs only emulate."""
 
+from concurrent.futures import Executor
+
 import torch
 from torch import Tensor
 
@@ -8,31 +10,37 @@ from network import Guide
 MOMENTUM, WEIGHT_DECAY = 0.95, 0.05
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """The matrix with all but its smallest singular values brought to 1."""
+def orthogonalised(matrix: Tensor, precision: torch.dtype) -> Tensor:
+    """The matrix with all but its smallest singular values brought near 1, by Newton-Schulz steps (Jordan, 2024)."""
     if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalised(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-12)
-    squares, directions = torch.linalg.eigh(matrix @ matrix.T)
-    return (directions * torch.rsqrt(squares.clamp(min=0) + 4e-6)) @ directions.T @ matrix
+        return orthogonalised(matrix.T, precision).T
+    matrix = (matrix / (matrix.norm() + 1e-12)).to(precision).contiguous()
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = matrix.addmm(gram.addmm(gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
+    return matrix
 
 
 class Optimiser:
-    def __init__(self, guide: Guide) -> None:
+    def __init__(self, guide: Guide, precision: torch.dtype, threads: Executor) -> None:
         named = dict(guide.named_parameters())
         hidden = [name for name, weight in named.items() if weight.ndim == 2 and name not in ("place64", "out.weight")]
-        self.matrices = [(named[name], torch.zeros_like(named[name])) for name in hidden]
+        self.momenta = {named[name]: torch.zeros_like(named[name]) for name in hidden}
         self.adam = torch.optim.Adam([named[name] for name in named if name not in hidden], betas=(0.9, 0.99))
+        self.precision, self.threads = precision, threads
 
-    @torch.no_grad()
     def step(self, rate: float) -> None:
-        for weight, momentum in self.matrices:
-            assert weight.grad is not None
-            momentum.lerp_(weight.grad, 1 - MOMENTUM)
+        """Weights with no gradient stay as they are."""
+
+        @torch.no_grad()
+        def move(weight: Tensor) -> None:
+            if weight.grad is None:
+                return
+            momentum = self.momenta[weight].lerp_(weight.grad, 1 - MOMENTUM)
+            direction = orthogonalised(weight.grad.lerp(momentum, MOMENTUM), self.precision)
             # Scaled to the size of Adam's steps, so that one rate serves both.
-            size = 0.2 * max(weight.shape) ** 0.5
-            weight.mul_(1 - rate * WEIGHT_DECAY).sub_(
-                orthogonalised(weight.grad.lerp(momentum, MOMENTUM)), alpha=rate * size
-            )
+            weight.mul_(1 - rate * WEIGHT_DECAY).sub_(direction, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
+
+        list(self.threads.map(move, self.momenta))
         self.adam.param_groups[0]["lr"] = rate
         self.adam.step()

@@ -1,4 +1,4 @@
-"""The front end against the reference that the Rust tests also read. Needs only numpy and safetensors."""
+"""The front end against the reference that the Rust tests also read. Needs only numpy, scipy and safetensors."""
 
 import unittest
 from pathlib import Path

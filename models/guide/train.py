@@ -3,55 +3,42 @@
 import argparse
 import itertools
 import time
-from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 import torch
-from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 import network
 from corpus import Corpus
-from loss import Loss, Weights
-from material import FRAMES, Dice
-from mixtures import Mixer, Tracks
+from loss import Weights
+from material import Dice
+from mixtures import Mixer
 from optimiser import Optimiser
+from worker import Worker
 
-BATCH, SPAN = 24, 100  # mixtures a step; frames that gradients flow through
-STREAMS = 4  # Batches in progress take turns, so that successive steps meet different mixtures.
-WARM_UP_STEPS, REPORT_STEPS, AVERAGE_DECAY = 40, 108, 0.99
-
-
-def losses(guide: network.Guide, tracks: Tracks, device: torch.device) -> Iterator[Tensor]:
-    """The loss terms of span after span, with the network's state carried along each track."""
-    loss = Loss().to(device)
-    hidden = cell = torch.zeros(1, BATCH, guide.lstm.hidden_size, device=device)
-    while True:
-        features, powers, follows_on = (tensor.to(device) for tensor in tracks.next_batch())
-        hidden, cell, usual_speech = hidden * follows_on[:, None], cell * follows_on[:, None], powers[0].mean(0)
-        for first in range(0, FRAMES, SPAN):
-            logits, (hidden, cell) = guide(features[first : first + SPAN], (hidden.detach(), cell.detach()))
-            yield loss(logits, powers[:, first : first + SPAN], usual_speech)
+WARM_UP_STEPS, REPORT_STEPS, AVERAGE_DECAY = 100, 270, 0.997
 
 
-def train(args: argparse.Namespace) -> None:
-    began, device = time.time(), torch.device(args.device)
+def train(args: argparse.Namespace, threads: Executor) -> None:
+    began, precision = time.time(), getattr(torch, args.precision)
     torch.manual_seed(args.seed)
-    mixer = Mixer(Dice(args.seed), *(Corpus(args.corpus, kind, args.cache) for kind in ("speech", "noise")))
-    guide = (network.load(args.start) if args.start else network.Guide()).to(device)
+    speech, noise = (Corpus(args.corpus, kind, args.cache) for kind in ("speech", "noise"))
+    guide = (network.load(args.start) if args.start else network.Guide()).to(args.device)
     average = AveragedModel(guide, multi_avg_fn=get_ema_multi_avg_fn(AVERAGE_DECAY))
-    optimiser, weights = Optimiser(guide), torch.tensor(args.weights, device=device)
-    streams = [losses(guide, Tracks(mixer, BATCH), device) for _ in range(STREAMS)]
-    recent = []
-    for step, stream in enumerate(itertools.cycle(streams), 1):
-        terms = next(stream)
-        guide.zero_grad()
-        (terms @ weights).backward()
+    optimiser, weights = Optimiser(guide, precision, threads), torch.tensor(args.weights, device=args.device)
+    seeds = range(args.seed * args.workers, (args.seed + 1) * args.workers)
+    workers = list(threads.map(lambda seed: Worker(guide, Mixer(Dice(seed), speech, noise), weights, precision), seeds))
+    recent: list[torch.Tensor] = []
+    for step in itertools.count(1):
+        terms, gradients = zip(*threads.map(Worker.step, workers), strict=True)
+        for weight, *parts in zip(guide.parameters(), *gradients, strict=True):
+            weight.grad = None if parts[0] is None else torch.stack(parts).mean(0, dtype=torch.float32)
         torch.nn.utils.clip_grad_norm_(guide.parameters(), 1.0, error_if_nonfinite=True)
         done = (time.time() - began) / 60 / args.minutes if args.minutes else step / args.steps
         optimiser.step(args.rate * max(min(step / WARM_UP_STEPS, (1 - done) / 0.9, 1), 0.01))
         average.update_parameters(guide)
-        recent.append(terms.detach())
+        recent.extend(terms)
         if step % REPORT_STEPS == 0 or done >= 1:
             network.save(average.module, args.output)
             means = zip(Weights._fields, torch.stack(recent).mean(0).tolist(), strict=True)
@@ -62,6 +49,11 @@ def train(args: argparse.Namespace) -> None:
             return
 
 
+def prepare_thread() -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, nargs="+", help="folders that each hold an index.tsv")
@@ -69,16 +61,22 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="weights to go on from")
     parser.add_argument("--rate", type=float, default=3e-3, help="the peak learning rate; try 9e-4 with --start")
     length = parser.add_mutually_exclusive_group()
-    length.add_argument("--steps", type=int, default=40_000, help="each is 24 s of mixtures")
+    length.add_argument("--steps", type=int, default=40_000, help="each is 16 s of mixtures for each worker")
     length.add_argument("--minutes", type=float, help="fit the schedule to the clock instead; not repeatable")
     parser.add_argument(
         "--weights", type=float, nargs=5, default=Weights(), metavar=Weights._fields, help="of the loss"
     )
+    parser.add_argument("--workers", type=int, default=2, help="threads that each add a batch to every step")
+    parser.add_argument(
+        "--precision", choices=["float32", "bfloat16"], default="float32", help="the second needs hardware for it"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     parser.add_argument("--cache", type=Path, default=Path("target/guide-cache"), help="for decoded audio")
-    torch.set_flush_denormal(True)
-    train(parser.parse_args())
+    args = parser.parse_args()
+    prepare_thread()
+    with ThreadPoolExecutor(args.workers, initializer=prepare_thread) as threads:
+        train(args, threads)
 
 
 if __name__ == "__main__":

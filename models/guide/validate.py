@@ -56,13 +56,16 @@ class Trial:
 
     def in_noise(self) -> Scores:
         """At 0 and 10 dB in turn. Treble is the weakest third-octave from 4 to 12.7 kHz, at 10 dB."""
-        rows, treble = [], []
+        rows, two_sided, treble = [], [], []
         for (voice, noise), snr_db in zip(self.pairs, cycle([0, 10])):
-            output = self.run(voice + noise * 10 ** (-snr_db / 20))
+            noisy = voice + noise * 10 ** (-snr_db / 20)
+            output = self.run(noisy)
             rows.append(perceived(voice, output))
+            two_sided.append(perceived(voice, denoise(self.guide, noisy, sees_future=True).output))
             if snr_db:
                 treble.append((thirds_db(output) - thirds_db(voice))[-7:-1].min())
-        means = dict(zip(["PESQ", "ESTOI", "SI-SDR"], np.mean(rows, axis=0), strict=True))
+        names = [name + mode for mode in ("", ", two-sided") for name in ("PESQ", "ESTOI", "SI-SDR")]
+        means = dict(zip(names, np.mean(np.hstack([rows, two_sided]), axis=0), strict=True))
         return {**means, "treble dB": np.mean(treble)}
 
     def clean(self) -> Scores:

@@ -11,5 +11,7 @@ pub use bands::{
     floored, mean_square, smooth,
 };
 pub use running::RunningWeight;
-pub use stft::{Analyser, HOPS_PER_SECOND, HOPS_PER_WINDOW, Spectrum, Synthesiser, hop_samples, sanitise};
+pub use stft::{
+    Analyser, HOPS_PER_SECOND, HOPS_PER_WINDOW, Spectrum, Synthesiser, hop_samples, sanitise, slack_samples,
+};
 pub use voicing::{Combs, Voicing};

@@ -28,8 +28,21 @@ pub fn sanitise(sample: f32) -> f32 {
     if sample.abs() < 1e10 { sample } else { 0.0 }
 }
 
-fn taper(length: usize, scale: f64) -> Arc<[f32]> {
-    (0..length).map(|n| ((PI * n as f64 / length as f64).sin() * scale) as f32).collect()
+/// The first samples of each window, to which its own frame adds nothing. The audio thread works while they play.
+pub fn slack_samples(hop: usize) -> usize {
+    hop * 2 / 5
+}
+
+fn sine(n: usize, length: usize) -> f64 {
+    (PI * n as f64 / length as f64).sin()
+}
+
+/// The sine window, faded in after the slack, and scaled so that overlap-add undoes the analysis.
+fn synthesis_taper(hop: usize) -> Arc<[f32]> {
+    let (length, slack) = (hop * HOPS_PER_WINDOW, slack_samples(hop));
+    let faded = |n: usize| sine(n, length) * (n.saturating_sub(slack) as f64 / slack.max(1) as f64).min(1.0);
+    let overlap = |n: usize| (n % hop..length).step_by(hop).map(|n| faded(n) * sine(n, length)).sum::<f64>();
+    (0..length).map(|n| (faded(n) / overlap(n) / f64::from(REFERENCE_WINDOW)) as f32).collect()
 }
 
 /// Turns windows of samples into spectra and band powers.
@@ -51,7 +64,9 @@ impl Analyser {
         let length = hop_samples(rate) * HOPS_PER_WINDOW;
         let fft = RealFftPlanner::new().plan_fft_forward(length);
         Self {
-            taper: taper(length, f64::from(REFERENCE_WINDOW) / length as f64),
+            taper: (0..length)
+                .map(|n| (sine(n, length) * f64::from(REFERENCE_WINDOW) / length as f64) as f32)
+                .collect(),
             frame: fft.make_input_vec(),
             scratch: fft.make_scratch_vec(),
             own_spectrum: fft.make_output_vec(),
@@ -136,8 +151,7 @@ impl Synthesiser {
             (low.ceil() as usize..high.ceil() as usize).map(move |bin| (band as u8, (bin as f32 - low) / (high - low)))
         });
         Self {
-            // Four squared sine windows sum to 2.
-            taper: taper(length, 0.5 / f64::from(REFERENCE_WINDOW)),
+            taper: synthesis_taper(hop_samples(rate)),
             between: between.collect(),
             bin_weights: vec![0.0; length / 2 + 1],
             weighted: fft.make_input_vec(),

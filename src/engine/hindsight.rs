@@ -14,12 +14,11 @@ use crate::methods::{EVIDENCE_ROWS, Estimate, Estimator, Evidence, Observation, 
 use crate::model::{Library, MAX_BEDS, Model, Profile};
 
 /// Rows that the backward pass weighs: the evidence, then the forward pass's verdicts.
-pub const HINDSIGHT_ROWS: usize = EVIDENCE_ROWS + 8;
+pub const HINDSIGHT_ROWS: usize = EVIDENCE_ROWS + 7;
 /// The row that holds the live rule's verdict on the frame itself.
 pub const VERDICT_ROW: usize = EVIDENCE_ROWS;
 /// Frames that share a model.
 const MODEL_FRAMES: usize = 400;
-const GUIDE_BATCH_FRAMES: usize = 32;
 
 /// What a stretch is denoised with.
 #[derive(Clone, Copy)]
@@ -46,13 +45,6 @@ pub struct Verdict<'a> {
     pub logits: Bands,
 }
 
-/// The guide's logits for consecutive frames.
-pub fn guide_logits(frames: impl Iterator<Item = Bands>) -> Vec<Bands> {
-    let mut frames: Vec<Bands> = frames.collect();
-    Guide::new(GUIDE_BATCH_FRAMES).process(&mut frames);
-    frames
-}
-
 /// Judges every frame that is not digital silence, last first, and gives the models that were used.
 pub fn judge(context: Context, power: &[Bands], mut each: impl FnMut(Verdict)) -> Vec<Arc<Model>> {
     // Gaps between clips are closed, so that each clip is judged as if the room had been there all along.
@@ -64,24 +56,19 @@ pub fn judge(context: Context, power: &[Bands], mut each: impl FnMut(Verdict)) -
         gathered = frames.iter().map(|&frame| power[frame]).collect();
         &gathered
     };
-    let is_guided = context.settings.method == Method::Auto;
-    let forward = is_guided.then(|| guide_logits(power.iter().copied()));
-    let models = learn(context, power, forward.as_deref());
-    let (mut estimates, verdicts) = look_forward(context, power, forward.as_deref(), &models);
-    let backward = is_guided.then(|| guide_logits(power.iter().rev().copied()));
+    let guide = (context.settings.method == Method::Auto).then(|| Guide::two_sided(power));
+    let models = learn(context, power, guide.as_deref());
+    let (estimates, verdicts) = look_forward(context, power, guide.as_deref(), &models);
 
     let (rule, mut evidence) =
         (&context.library.rules.hindsight[context.settings.method.rule_index()], Evidence::default());
     let mut coming = [0.0; BANDS];
-    for (age, (frame, estimate)) in estimates.iter_mut().enumerate().rev().enumerate() {
+    for (frame, estimate) in estimates.iter().enumerate().rev() {
         let near = |offset: isize| &verdicts[frame.saturating_add_signed(offset).min(verdicts.len() - 1)];
-        let (own, broad) = (logit_row(&estimate.opinion), blur(&smooth(near(0))));
-        if let Some(backward) = &backward {
-            estimate.opinion = backward[age];
-        }
+        let broad = blur(&smooth(near(0)));
         evidence.observe(estimate);
         follow(&mut coming, &broad, 0.15);
-        evidence.add_rows(&[near(0), near(-1), near(1), near(2), near(4), &broad, &coming, &own]);
+        evidence.add_rows(&[near(0), near(-1), near(1), near(2), near(4), &broad, &coming]);
         let logits = evidence.weigh(rule);
         if sum(&logits).is_finite() {
             each(Verdict { frame: frames[frame], estimate, evidence: &evidence.rows()[..HINDSIGHT_ROWS], logits });

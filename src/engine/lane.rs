@@ -22,6 +22,9 @@ pub(super) struct Lane {
     library: Arc<Library>,
     known_bands: usize,
     guide: Guide,
+    /// The frame in hand, and the guide's logits for it.
+    pub power: Bands,
+    opinion: Option<Bands>,
     pub estimator: Estimator,
     pub evidence: Evidence,
     estimate: Estimate,
@@ -44,7 +47,9 @@ impl Lane {
             estimator: Estimator::new(library.clone(), known_bands, model),
             library,
             known_bands,
-            guide: Guide::new(1),
+            guide: Guide::default(),
+            power: [0.0; BANDS],
+            opinion: None,
             evidence: Evidence::default(),
             estimate: Estimate::SILENT,
             logits: [0.0; BANDS],
@@ -68,28 +73,49 @@ impl Lane {
         settings.learn == Learn::Adapt || self.frames_until_freeze > 0
     }
 
-    /// Makes the next mask. Gives the trust that the learner may put in the frame, or nothing if asleep or frozen.
-    pub fn next(&mut self, power: &Bands, settings: &Settings) -> Option<Bands> {
+    /// Takes the next frame. The steps below follow in turn.
+    pub fn hear(&mut self, power: &Bands, method: Method) {
+        self.power = *power;
         self.silent_frames = if sum(power) == 0.0 { self.silent_frames.saturating_add(1) } else { 0 };
-        if self.silent_frames > SLEEP_FRAMES {
-            return None;
+        if self.is_asleep() {
+            return;
         }
-        let adapt = self.adapts(settings);
-        self.frames_until_freeze = self.frames_until_freeze.saturating_sub(1);
-        let (method, before) = (settings.method, self.method.replace(settings.method));
+        let before = self.method.replace(method);
         if before != Some(method) {
             self.guide.reset();
             self.fade_frames = if before.is_some() { CROSS_FADE_FRAMES } else { 0 };
         }
-        let guide = (method == Method::Auto).then(|| {
-            let mut frames = [*power];
-            self.guide.process(&mut frames);
-            frames[0]
-        });
-        let seen = Observation { power, guide: guide.as_ref(), method, lambda: settings.lambda, adapt };
+        if self.is_guided() {
+            self.guide.hear(power);
+        }
+    }
+
+    pub fn remember(&mut self) {
+        if self.is_guided() {
+            self.guide.remember();
+        }
+    }
+
+    /// Gathers the evidence.
+    pub fn judge(&mut self, settings: &Settings) {
+        if self.is_asleep() {
+            return;
+        }
+        self.opinion = self.is_guided().then(|| self.guide.judge());
+        let (Settings { method, lambda, .. }, adapt) = (*settings, self.adapts(settings));
+        let seen = Observation { power: &self.power, guide: self.opinion.as_ref(), method, lambda, adapt };
         self.estimator.next(&seen, &mut self.estimate);
         self.evidence.observe(&self.estimate);
-        let logits = self.evidence.weigh(&self.library.rules.live[method.rule_index()]);
+    }
+
+    /// Makes the mask. Gives the trust that the learner may put in the frame, or nothing if asleep or frozen.
+    pub fn finish(&mut self, settings: &Settings) -> Option<Bands> {
+        if self.is_asleep() {
+            return None;
+        }
+        let adapt = self.adapts(settings);
+        self.frames_until_freeze = self.frames_until_freeze.saturating_sub(1);
+        let logits = self.evidence.weigh(&self.library.rules.live[settings.method.rule_index()]);
         if !sum(&logits).is_finite() {
             // One NaN would stay in the running means for good.
             self.restart(self.estimator.model().clone());
@@ -99,6 +125,14 @@ impl Lane {
         self.logits = if held > 0.0 { per_band!(k => logits[k] + held * (last[k] - logits[k])) } else { logits };
         self.fade_frames = self.fade_frames.saturating_sub(1);
         self.mask.shape(&self.logits, &self.estimate, settings);
-        adapt.then(|| Window::trust_in(power, guide.as_ref()))
+        adapt.then(|| Window::trust_in(&self.power, self.opinion.as_ref()))
+    }
+
+    fn is_asleep(&self) -> bool {
+        self.silent_frames > SLEEP_FRAMES
+    }
+
+    fn is_guided(&self) -> bool {
+        !self.is_asleep() && self.method == Some(Method::Auto)
     }
 }

@@ -1,22 +1,34 @@
 //! The engine on host buffers: gathers hops, masks their spectra, and subtracts the result from the delayed input.
 //!
+//! A frame adds nothing to the first few milliseconds after it, so its work is spread over them in steps, and no
+//! short block bears it all.
+//!
 //! It runs on the audio thread. `new` allocates; `process` and `reset` neither allocate, lock nor fail.
 
 use std::sync::Arc;
 
 use super::{EngineError, Learner, Masker, Remote, Scheduler, Settings, check_format, latency_samples};
-use crate::dsp::{Analyser, BANDS, Bands, Spectrum, Synthesiser, bands_at, hop_samples, sanitise};
-use crate::math::vectorised;
+use crate::dsp::{Analyser, BANDS, Bands, Spectrum, Synthesiser, bands_at, hop_samples, sanitise, slack_samples};
 use crate::model::Library;
 
 struct Channel {
     /// The last window of input. Its last hop is being filled.
     window: Vec<f32>,
     spectrum: Spectrum,
-    /// Overlap-add sums, whose first hop is finished: what is subtracted, then each layer where those are wanted.
+    /// Overlap-add sums, whose first hop is being played: what is subtracted, then each layer where those are wanted.
     sums: Vec<Vec<f32>>,
-    /// The hop that is being played.
-    output: Vec<f32>,
+    /// The input of that hop.
+    delayed: Vec<f32>,
+}
+
+/// What is next for the frame in hand.
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Remember,
+    Judge,
+    Finish,
+    /// It is done, and the next is being gathered.
+    Hear,
 }
 
 /// The audio thread's half of the denoiser.
@@ -29,6 +41,7 @@ pub struct Engine {
     hop: usize,
     /// Samples of the present hop that have come in.
     filled: usize,
+    step: Step,
 }
 
 impl Engine {
@@ -51,18 +64,19 @@ impl Engine {
             window: window.clone(),
             spectrum: analyser.make_spectrum(),
             sums: vec![window.clone()],
-            output: vec![0.0; hop],
+            delayed: vec![0.0; hop],
         };
         let (powers, channels) = (vec![[0.0; BANDS]; channels], (0..channels).map(channel).collect());
-        Ok((Self { analyser, synthesiser: Synthesiser::new(rate), masker, channels, powers, hop, filled: 0 }, learner))
+        let synthesiser = Synthesiser::new(rate);
+        Ok((Self { analyser, synthesiser, masker, channels, powers, hop, filled: 0, step: Step::Hear }, learner))
     }
 
     /// Clears the audio in flight and goes back to the kept profile.
     pub fn reset(&mut self) {
-        for Channel { window, sums, output, .. } in &mut self.channels {
-            sums.iter_mut().chain([window, output]).for_each(|samples| samples.fill(0.0));
+        for Channel { window, sums, delayed, .. } in &mut self.channels {
+            sums.iter_mut().chain([window, delayed]).for_each(|samples| samples.fill(0.0));
         }
-        self.filled = 0;
+        (self.filled, self.step) = (0, Step::Hear);
         self.masker.reset();
     }
 
@@ -81,40 +95,82 @@ impl Engine {
         let length = block.iter().map(|samples| samples.len()).min().unwrap_or(0);
         let mut done = 0;
         while done < length {
-            let (count, tail) =
-                ((self.hop - self.filled).min(length - done), self.analyser.window_samples() - self.hop);
-            for (channel, samples) in self.channels.iter_mut().zip(block.iter_mut()) {
-                let samples = &mut samples[done..done + count];
-                for (kept, &sample) in channel.window[tail + self.filled..].iter_mut().zip(samples.iter()) {
-                    *kept = sanitise(sample);
+            let (due, tail) = (self.due_samples(), self.analyser.window_samples() - self.hop);
+            let (from, count) = (self.filled, (due - self.filled).min(length - done));
+            for (Channel { window, sums, delayed, .. }, samples) in self.channels.iter_mut().zip(block.iter_mut()) {
+                let (kept, played) = (&mut window[tail + from..], delayed[from..].iter().zip(&sums[0][from..]));
+                for ((sample, kept), (input, subtracted)) in
+                    samples[done..done + count].iter_mut().zip(kept).zip(played)
+                {
+                    (*kept, *sample) = (sanitise(*sample), input - subtracted);
                 }
-                samples.copy_from_slice(&channel.output[self.filled..self.filled + count]);
             }
-            (done, self.filled) = (done + count, (self.filled + count) % self.hop);
-            if self.filled == 0 {
-                let place = position.map(|start| start.saturating_add(done as i64).div_euclid(self.hop as i64));
-                self.next_frame(&settings.sanitised(), place, scheduler);
+            (done, self.filled) = (done + count, from + count);
+            if self.filled == self.hop {
+                self.hear(
+                    settings,
+                    position.map(|start| start.saturating_add(done as i64).div_euclid(self.hop as i64)),
+                );
+            } else if self.filled == due {
+                self.take_step(scheduler);
             }
         }
     }
 
-    fn next_frame(&mut self, settings: &Settings, position: Option<i64>, scheduler: &mut impl Scheduler) {
-        for (channel, power) in self.channels.iter_mut().zip(&mut self.powers) {
-            *power = self.analyser.analyse(&channel.window, &mut channel.spectrum);
+    /// Does now what is left of the last frame's work. The audio is the same either way.
+    pub fn finish_frame(&mut self, scheduler: &mut impl Scheduler) {
+        while self.step != Step::Hear {
+            self.take_step(scheduler);
         }
-        self.masker.next(&self.powers, settings, position, scheduler);
-        for (index, Channel { window, spectrum, sums, output }) in self.channels.iter_mut().enumerate() {
+    }
+
+    /// How far into the hop the next step is taken.
+    fn due_samples(&self) -> usize {
+        let slack = slack_samples(self.hop);
+        match self.step {
+            Step::Remember => slack / 3,
+            Step::Judge => 2 * slack / 3,
+            Step::Finish => slack,
+            Step::Hear => self.hop,
+        }
+    }
+
+    fn hear(&mut self, settings: &Settings, position: Option<i64>) {
+        for (Channel { window, spectrum, sums, delayed }, power) in self.channels.iter_mut().zip(&mut self.powers) {
+            *power = self.analyser.analyse(window, spectrum);
+            delayed.copy_from_slice(&window[..self.hop]);
+            sums.iter_mut().chain([window]).for_each(|samples| shift(samples, self.hop));
+        }
+        self.masker.hear(&self.powers, settings, position);
+        (self.filled, self.step) = (0, Step::Remember);
+    }
+
+    fn take_step(&mut self, scheduler: &mut impl Scheduler) {
+        self.step = match self.step {
+            Step::Remember => {
+                self.masker.remember();
+                Step::Judge
+            }
+            Step::Judge => {
+                self.masker.judge(scheduler);
+                Step::Finish
+            }
+            Step::Finish => {
+                self.masker.finish(scheduler);
+                self.synthesise();
+                Step::Hear
+            }
+            Step::Hear => Step::Hear,
+        };
+    }
+
+    fn synthesise(&mut self) {
+        for (index, Channel { spectrum, sums, .. }) in self.channels.iter_mut().enumerate() {
             let mask = self.masker.mask(index);
-            for (sum, weights) in sums.iter_mut().zip([&mask.subtracted(settings)].into_iter().chain(&mask.layers)) {
-                shift(sum, self.hop);
+            let subtracted = mask.subtracted(self.masker.settings());
+            for (sum, weights) in sums.iter_mut().zip([&subtracted].into_iter().chain(&mask.layers)) {
                 self.synthesiser.add(spectrum, weights, sum);
             }
-            vectorised!({
-                for ((out, input), subtracted) in output.iter_mut().zip(window.iter()).zip(&sums[0]) {
-                    *out = input - subtracted;
-                }
-            });
-            shift(window, self.hop);
         }
     }
 

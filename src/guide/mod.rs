@@ -1,8 +1,9 @@
-//! The guide: a small causal network that says how much of each cell is speech. `models/guide` trains it.
+//! The guide: a small network that says how much of each cell is speech. `models/guide` trains it.
 //!
-//! It runs on the audio thread. Constructors allocate; nothing else does.
+//! It runs on the audio thread. Constructors and [`Guide::two_sided`] allocate; nothing else does.
 
 mod features;
+mod layers;
 mod network;
 mod weights;
 

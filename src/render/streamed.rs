@@ -31,6 +31,7 @@ pub(super) fn render(
             let mut slices: Vec<&mut [f32]> =
                 input.iter_mut().map(|samples| &mut samples[index * hop..][..hop]).collect();
             engine.process(&mut slices, &options.settings, None, &mut learner);
+            engine.finish_frame(&mut learner);
             engine.masked().for_each(|(power, mask)| tally.add_frame(frame, power, mask));
             for (channel, signals) in channels.iter_mut().enumerate().filter(|_| frame >= LAG) {
                 signals.iter_mut().zip(engine.finished(channel)).for_each(|(signal, hop)| signal.extend(hop));

@@ -6,8 +6,8 @@ use super::TrainError;
 use super::dictionaries::noise_dictionary;
 use super::excerpts::Excerpts;
 use crate::dsp::{BANDS, Bands, per_band};
-use crate::engine::hindsight::guide_logits;
 use crate::engine::{Method, check_format};
+use crate::guide::Guide;
 use crate::learn::{Fitter, HISTORY_FRAMES, Request, Window, steady_power};
 use crate::math::{Bound, sum};
 use crate::model::{Dictionary, Library, Noise, Pattern, Profile};
@@ -50,7 +50,7 @@ impl ProfileMaker {
         let total = frames.hops();
         for start in (0..total).step_by(HISTORY_FRAMES.max(total.div_ceil(MOST_WINDOWS))) {
             let power = frames.powers(start..(start + HISTORY_FRAMES).min(total), true)?.remove(0);
-            let logits = guide_logits(power.iter().copied());
+            let logits = Guide::two_sided(&power);
             let trust: Vec<Bands> =
                 power.iter().zip(&logits).map(|(power, logits)| Window::trust_in(power, Some(logits))).collect();
             // Short lines are only pooled.

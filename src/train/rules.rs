@@ -41,7 +41,7 @@ pub fn blank_rules() -> Rules {
 fn live_examples(library: &Arc<Library>, settings: &Settings, index: usize, mixture: &Mixture) -> Vec<Example> {
     let (mut masker, mut learner) = Masker::new(library.clone(), mixture.known_bands, 1, &Remote::default());
     let example = |(frame, power): (usize, &_)| {
-        masker.next(&[*power], settings, None, &mut learner);
+        masker.next(&[*power], settings, &mut learner);
         (frame + index).is_multiple_of(STRIDE).then(|| Example::new(&masker.evidence()[..EVIDENCE_ROWS], index, frame))
     };
     mixture.noisy.iter().enumerate().filter_map(example).collect()

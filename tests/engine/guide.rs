@@ -19,7 +19,8 @@ fn reference(name: &str) -> Vec<f32> {
 }
 
 fn powers() -> Vec<Bands> {
-    let (padded, mut analyser) = ([vec![0.0; 1440], reference("audio")].concat(), Analyser::new(48_000));
+    let (padded, mut analyser) =
+        ([vec![0.0; 1440], reference("audio"), vec![0.0; 1920]].concat(), Analyser::new(48_000));
     padded.windows(1920).step_by(480).map(|window| analyser.band_power(window)).collect()
 }
 
@@ -35,13 +36,23 @@ fn the_features_are_the_trainers() {
 }
 
 #[test]
-fn the_logits_are_the_trainers_in_any_batch() {
-    for batch in [1, 7, 32] {
-        let mut frames = powers();
-        Guide::new(batch).process(&mut frames);
-        let got = frames.as_flattened();
-        assert!(peak_difference(got, &reference("logits")[..got.len()]) < 0.02, "batches of {batch}");
-    }
+fn the_live_logits_are_the_trainers() {
+    let mut guide = Guide::default();
+    let judge = |power| {
+        guide.hear(power);
+        guide.remember();
+        guide.judge()
+    };
+    let got: Vec<f32> = powers().iter().flat_map(judge).collect();
+    assert!(peak_difference(&got, &reference("logits")[..got.len()]) < 0.02);
+}
+
+#[test]
+fn the_two_sided_logits_are_the_trainers() {
+    let (got, wanted) = (Guide::two_sided(&powers()), reference("two_sided_logits"));
+    assert!(got.len() > 100 && got.len() * BANDS == wanted.len(), "more than one block");
+    assert!(peak_difference(got.as_flattened(), &wanted) < 0.02);
+    assert!(Guide::two_sided(&[]).is_empty());
 }
 
 #[test]

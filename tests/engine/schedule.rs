@@ -35,6 +35,7 @@ fn stepped(noisy: &[f32], is_turn: impl Fn(u64) -> bool) -> (Vec<f32>, Live) {
     let (mut live, mut output) = (Live::new(RATE), noisy.to_vec());
     for (hop, block) in (1..).zip(output.chunks_mut(160)) {
         live.engine.process(&mut [block], &with(Method::Combined), None, &mut Deaf);
+        live.engine.finish_frame(&mut Deaf);
         if is_turn(hop) {
             live.learner.wake();
         }
@@ -46,8 +47,10 @@ fn stepped(noisy: &[f32], is_turn: impl Fn(u64) -> bool) -> (Vec<f32>, Live) {
 fn early_and_just_in_time_models_give_the_same_audio() {
     let noisy = dialogue(RATE, 6.0).1;
     let wanted = Live::new(RATE).play(&noisy, &with(Method::Combined));
-    // Rounds are at multiples of 25 frames, so the second of these is the last moment for each of them.
-    for is_turn in [|_| true, |hop| hop == 25 + DUE_FRAMES - 1 || hop % 50 == DUE_FRAMES - 1 && hop > 50] {
+    // Rounds are at multiples of 25 frames, and the one at 500 has 90.
+    let last_moment =
+        |hop| hop == 25 + DUE_FRAMES - 1 || hop % 50 == DUE_FRAMES - 1 && (50..500).contains(&hop) || hop == 589;
+    for is_turn in [|_| true, last_moment] {
         let (output, live) = stepped(&noisy, is_turn);
         assert!(output == wanted);
         assert_eq!((live.remote.learnt().late_models, live.remote.learnt().status), (0, Status::Adapting));
