@@ -1,7 +1,7 @@
 """Write the reference that holds the Rust port to the trainer: `python fixture.py`, after any change of weights.
 
-Its F32 tensors are `audio` (1 s at 48 kHz), `features` (the first 16 frames), `logits`, `output` and `two_sided_logits`.
-The logits have four frames more than the audio has hops, because a window of silence follows it.
+Its F32 tensors are `audio` (1 s at 48 kHz), `features` (the first 16 frames), `logits`, `two_sided_logits` and
+`output`. The logits have four frames more than the audio has hops, because a window of silence follows it.
 """
 
 from pathlib import Path

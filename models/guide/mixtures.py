@@ -23,12 +23,13 @@ from front import (
     band_power,
     features,
 )
+from listener import LOW_BANDS, LOW_BINS
 from material import FRAMES, Dice
 from noises import Noises
 from voices import voice
 
-LOW_BINS, LOW_BANDS = 320, 224  # Below 8 kHz spectra stay complex. Above it bands are wide, and powers simply add.
-POOL_SIZE, FIRST_POOL_SIZE, RENEWAL = 1000, 100, 0.2
+# Below 8 kHz spectra stay complex. Above it bands are wide, and powers simply add.
+POOL_SIZE, FIRST_POOL_SIZE, RENEWAL = 1000, 200, 0.2
 TO_MIDDLE_BANDS = torch.from_numpy(TO_WIDE_BANDS[: LOW_BINS - SINGLE_BINS, : LOW_BANDS - SINGLE_BINS].copy())
 
 
@@ -59,11 +60,12 @@ class Pool:
 class Batch(NamedTuple):
     features: Tensor  # (FRAMES, mixtures, BANDS, FEATURES)
     powers: Tensor  # (speech, mixture and their cross term, FRAMES, mixtures, BANDS); speech averages 1 a bin
+    lows: Tensor  # (speech and mixture, mixtures, FRAMES, LOW_BINS), complex
     follows_on: Tensor  # (mixtures,) false where the network starts afresh
 
 
-def combine(sounds: list[Sound], gains: Floats) -> Floats:
-    """Band powers of the first sound, of the sum of all, and their cross term."""
+def combine(sounds: list[Sound], gains: Floats) -> tuple[Floats, Tensor]:
+    """Band powers of the first sound, of the sum of all, and their cross term; and the low spectra of the first two."""
     low_gains = torch.from_numpy(gains[:, BAND_OF_BIN[:LOW_BINS]].copy())
     speech = sounds[0].low.float().mul_(low_gains[0])
     mixture = speech.clone()
@@ -77,7 +79,7 @@ def combine(sounds: list[Sound], gains: Floats) -> Floats:
         power[:, SINGLE_BINS:LOW_BANDS] = (bins[:, SINGLE_BINS:] @ TO_MIDDLE_BANDS).numpy()
     high = np.stack([sound.high for sound in sounds]) * gains[:, None, LOW_BANDS:] ** 2
     powers[:, :, LOW_BANDS:] = high[0], high.sum(0), high[0]
-    return powers
+    return powers, torch.stack([torch.complex(*speech), torch.complex(*mixture)])
 
 
 class Mixer:
@@ -116,8 +118,8 @@ class Mixer:
         gains[1:] *= 10 ** (-snr_db / 20) * (needs_noise or not dice.chance(0.12))
         return np.asarray(gains, np.float32)
 
-    def mixture(self, first_word: int) -> Floats:
-        """The three powers, with only noise before frame `first_word`."""
+    def mixture(self, first_word: int) -> tuple[Floats, Tensor]:
+        """As from `combine`, with only noise before frame `first_word`."""
         dice = self.dice
         for pool in (self.voices, self.noises):
             if dice.chance(RENEWAL):
@@ -129,16 +131,19 @@ class Mixer:
             sounds[0] = sounds[0]._replace(
                 low=sounds[0].low * torch.from_numpy(fade), high=sounds[0].high * fade * fade
             )
-        powers = combine(sounds, gains)
+        powers, lows = combine(sounds, gains)
         if dice.chance(0.5):  # a converter's noise floor
             powers[1] += 10 ** (-dice.between(55, 100) / 10) * (dice.rng.random((FRAMES, BANDS), np.float32) + 0.5)
         if not first_word and dice.chance(0.05):  # an editor loops the line, and it must stay speech
-            powers = powers[:, np.arange(FRAMES) % dice.integer(80, 400)]
+            loop = np.arange(FRAMES) % dice.integer(80, 400)
+            powers, lows = powers[:, loop], lows[:, loop]
         if dice.chance(0.12):  # an edit: silence or a level step on one side of it
             edit = dice.integer(30, 800)
             side = slice(edit) if dice.chance(0.7) else slice(edit, None)
-            powers[:, side] *= 10 ** -dice.between(0.6, 3) * dice.chance(0.6)
-        return powers
+            level = 10 ** -dice.between(0.6, 3) * dice.chance(0.6)
+            powers[:, side] *= level
+            lows[:, side] *= level**0.5
+        return powers, lows
 
 
 class Tracks:
@@ -154,5 +159,5 @@ class Tracks:
             late = was_paused or dice.chance(0.04)
             mixtures.append(self.mixer.mixture(FRAMES if self.paused[track] else dice.integer(100, 700) * late))
             follows_on.append(was_paused or dice.chance(0.4))
-        powers = np.stack(mixtures, 2)
-        return Batch(torch.from_numpy(features(powers[1])), torch.from_numpy(powers), torch.tensor(follows_on))
+        powers, lows = np.stack([powers for powers, _ in mixtures], 2), torch.stack([lows for _, lows in mixtures], 1)
+        return Batch(torch.from_numpy(features(powers[1])), torch.from_numpy(powers), lows, torch.tensor(follows_on))

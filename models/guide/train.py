@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="weights to go on from")
     parser.add_argument("--rate", type=float, default=3e-3, help="the peak learning rate; try 9e-4 with --start")
     length = parser.add_mutually_exclusive_group()
-    length.add_argument("--steps", type=int, default=40_000, help="each is 16 s of mixtures for each worker")
+    length.add_argument("--steps", type=int, default=20_000, help="each is 24 s of mixtures for each worker")
     length.add_argument("--minutes", type=float, help="fit the schedule to the clock instead; not repeatable")
     parser.add_argument(
         "--weights", type=float, nargs=5, default=Weights(), metavar=Weights._fields, help="of the loss"

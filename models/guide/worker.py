@@ -12,9 +12,9 @@ from material import FRAMES
 from mixtures import Mixer, Tracks
 from network import Guide, Past
 
-BATCH, SPAN = 16, 100  # mixtures a step; frames that gradients flow through
+BATCH, SPAN = 24, 100  # mixtures a step; frames that gradients flow through
 # Batches in progress take turns, so that successive steps meet different mixtures. Some are treated as files.
-SEES_FUTURE = (False, False, True) * 2
+SEES_FUTURE = (False, False, True)
 
 
 class Worker:
@@ -29,12 +29,12 @@ class Worker:
         loss = Loss().to(self.weights.device)
         past: Past = {}
         while True:
-            features, powers, follows_on = (tensor.to(self.weights.device) for tensor in tracks.next_batch())
+            features, powers, lows, follows_on = (tensor.to(self.weights.device) for tensor in tracks.next_batch())
             kept, usual_speech = follows_on[:, None, None], powers[0].mean(0)
             past = {layer: (hidden * kept, cell * kept) for layer, (hidden, cell) in past.items()}
-            for first in range(0, FRAMES, SPAN):
-                logits = self.copy(features[first : first + SPAN].to(self.precision), past, sees_future)
-                yield loss(logits.float(), powers[:, first : first + SPAN], usual_speech)
+            for span in (slice(first, first + SPAN) for first in range(0, FRAMES, SPAN)):
+                logits = self.copy(features[span].to(self.precision), past, sees_future)
+                yield loss(logits.float(), powers[:, span], lows[:, :, span], usual_speech)
 
     def step(self) -> tuple[Tensor, tuple[Tensor | None, ...]]:
         """The next loss terms, and the gradient of each weight that was used."""

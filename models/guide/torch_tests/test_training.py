@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from denoise import denoise
 from fixture import ROOT, voice_in_noise
 from front import RATE, band_mean, band_power, stft
+from listener import LOW_BINS, Listener
 from loss import Loss, Weights
 from network import load
 
@@ -32,9 +33,16 @@ class TrainingTest(unittest.TestCase):
         stacked = np.stack([band_power(speech), band_power(noisy), band_mean((speech * noisy.conj()).real)])
         powers = torch.from_numpy(stacked)[:, :, None]
         ideal = torch.logit((powers[0] / powers[1]).sqrt(), eps=1e-3)
-        good, bad = (Loss()(logits, powers, powers[0].mean(0)) for logits in (ideal, torch.zeros_like(ideal)))
+        lows = torch.from_numpy(np.stack([speech, noisy]))[:, None, :, :LOW_BINS]
+        good, bad = (Loss()(logits, powers, lows, powers[0].mean(0)) for logits in (ideal, torch.zeros_like(ideal)))
         for name, low, high in zip(Weights._fields, good, bad, strict=True):
             self.assertLess(low, high, name)
+
+    def test_the_listener_keeps_the_scale_of_the_band_powers(self):
+        low = torch.from_numpy(stft(voice_in_noise()))[None, :, :LOW_BINS]
+        samples, wanted = Listener().samples(low), low.abs().square().sum(2).mean().item()
+        self.assertAlmostEqual(samples.square().mean().item() / wanted, 1, delta=0.1)
+        self.assertAlmostEqual(Listener().powers(samples).sum(2).mean().item() / wanted, 1, delta=0.1)
 
     def test_a_seeded_run_changes_the_weights_and_repeats(self):
         with tempfile.TemporaryDirectory() as scratch:
@@ -45,7 +53,7 @@ class TrainingTest(unittest.TestCase):
             (folder / "index.tsv").write_text("path\tkind\tsex\tbandwidth_hz\tseconds\n" + "".join(rows))
             results = []
             for output in (folder / "first", folder / "second"):
-                options = ["--cache", folder, "--output", output, "--start", WEIGHTS, "--steps", "2", "--device", "cpu"]
+                options = ["--cache", folder, "--output", output, "--start", WEIGHTS, "--steps", "3", "--device", "cpu"]
                 subprocess.run([sys.executable, ROOT / "models/guide/train.py", folder, *options], check=True)
                 results.append(output.read_bytes())
         self.assertTrue(results[0] == results[1])
