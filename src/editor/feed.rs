@@ -89,7 +89,9 @@ struct Reader {
 impl Reader {
     fn run(&self, inbox: &Receiver<Order>) {
         let (mut shown, mut heard_at, mut learnt) = (true, Instant::now(), self.params.remote.learnt());
-        let mut stored = (self.params.settings(), self.params.profile_error());
+        let read_stored =
+            || (self.params.settings(), self.params.profile_error(), Arc::as_ptr(&self.params.remote.profile()));
+        let mut stored = read_stored();
         loop {
             match inbox.recv_timeout(if shown { PERIOD } else { Duration::MAX }) {
                 Ok(Order::Stop) | Err(RecvTimeoutError::Disconnected) => return,
@@ -99,8 +101,7 @@ impl Reader {
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     let before = std::mem::replace(&mut learnt, self.params.remote.learnt());
-                    let was_stored =
-                        std::mem::replace(&mut stored, (self.params.settings(), self.params.profile_error()));
+                    let was_stored = std::mem::replace(&mut stored, read_stored());
                     if self.listen(&mut heard_at) || was_stored != stored || looks_different(&before, &learnt) {
                         wake(&self.ctx);
                     }

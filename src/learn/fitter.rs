@@ -75,7 +75,7 @@ impl Fitter {
     /// Takes the user's dictionaries from this profile from now on.
     pub fn use_dictionaries_of(&mut self, profile: Arc<Profile>) {
         if !Arc::ptr_eq(&profile, &self.profile) && profile.dictionaries != self.profile.dictionaries {
-            self.matched = Match::default();
+            (self.matched, self.rounds) = (Match::default(), 0);
         }
         self.profile = profile;
     }
