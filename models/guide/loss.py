@@ -48,8 +48,8 @@ class Loss(nn.Module):
         threshold_db = 3.64 * khz**-0.8 - 6.5 * np.exp(-0.6 * (khz - 3.3) ** 2) + 1e-3 * khz**4  # Terhardt, 1979
         self.widths = nn.Buffer(torch.tensor(WIDTHS))
         self.emphasis = nn.Buffer(torch.tensor(emphasis / emphasis.mean()))
-        self.interpolation = nn.Buffer(torch.tensor(band_mean(SPREAD)[SINGLE_BINS:, SINGLE_BINS:]))
-        self.to_low_bins = nn.Buffer(torch.tensor(SPREAD[SINGLE_BINS:, SINGLE_BINS:LOW_BINS]))
+        self.interpolation = nn.Buffer(torch.tensor(band_mean(SPREAD)[SINGLE_BINS - 1 :, SINGLE_BINS:]))
+        self.to_low_bins = nn.Buffer(torch.tensor(SPREAD[SINGLE_BINS - 1 :, SINGLE_BINS:LOW_BINS]))
         self.listener = Listener()
         self.speech_thirds = nn.Buffer(summing(EAR_HZ, 150 * 2 ** ((np.arange(16) - 0.5) / 3)))
         self.all_thirds = nn.Buffer(summing(HZ, [10, 60, *(110 * 2 ** (np.arange(23) / 3))]) * self.widths[:, None])
@@ -104,7 +104,8 @@ class Loss(nn.Module):
     def forward(self, logits: Tensor, powers: Tensor, lows: Tensor, usual_speech: Tensor) -> Tensor:
         """The unweighted terms, for a span of a `Batch`. `usual_speech` is each mixture's mean speech power."""
         speech, noisy, cross = powers
-        narrow, wide = (torch.sigmoid(logits) + 1e-4).split([SINGLE_BINS, BANDS - SINGLE_BINS], -1)
+        # Wide bands are interpolated, from the last single bin on.
+        narrow, wide = (torch.sigmoid(x) + 1e-4 for x in (logits[..., :SINGLE_BINS], logits[..., SINGLE_BINS - 1 :]))
         gain = torch.cat([narrow, wide @ self.interpolation], -1)
         output = gain.square() * noisy
         low_gain = torch.cat([narrow, wide @ self.to_low_bins], -1).transpose(0, 1)

@@ -1,4 +1,4 @@
-"""Train the guide, on a GPU if there is one. The same seed and `--steps` repeat a run on the same machine."""
+"""Train the guide, on a GPU if there is one. On a CPU, the same options with `--steps` repeat a run."""
 
 import argparse
 import itertools
@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument(
         "--weights", type=float, nargs=5, default=Weights(), metavar=Weights._fields, help="of the loss"
     )
-    parser.add_argument("--workers", type=int, default=2, help="threads that each add a batch to every step")
+    parser.add_argument("--workers", type=int, default=2, help="threads that each add a batch, and take 4 GB")
     parser.add_argument(
         "--precision", choices=["float32", "bfloat16"], default="float32", help="the second needs hardware for it"
     )

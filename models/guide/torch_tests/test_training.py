@@ -38,6 +38,10 @@ class TrainingTest(unittest.TestCase):
         for name, low, high in zip(Weights._fields, good, bad, strict=True):
             self.assertLess(low, high, name)
 
+    def test_interpolation_keeps_a_flat_gain(self):
+        for matrix in (Loss().interpolation, Loss().to_low_bins):
+            np.testing.assert_allclose(matrix.sum(0), 1, atol=1e-5)
+
     def test_the_listener_keeps_the_scale_of_the_band_powers(self):
         low = torch.from_numpy(stft(voice_in_noise()))[None, :, :LOW_BINS]
         samples, wanted = Listener().samples(low), low.abs().square().sum(2).mean().item()
