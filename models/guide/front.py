@@ -1,17 +1,22 @@
 """The guide's front end: STFT, band grid and causal features, as the Rust engine computes them."""
 
+from types import ModuleType
+from typing import Any
+
 import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Spectra = NDArray[np.complex64]
+Array = Any  # of the `library` passed beside it: numpy or torch
 
 RATE, WINDOW, HOP, BINS, BANDS, FEATURES = 48_000, 1920, 480, 961, 256, 4
 TAPER = np.sin(np.pi * np.arange(WINDOW) / WINDOW).astype(np.float32)
 SLACK = HOP * 2 // 5  # The first samples of a window, to which its own frame adds nothing.
 FADED = TAPER * np.clip(np.arange(WINDOW) / SLACK - 1, 0, 1)
 SYNTHESIS_TAPER = FADED / np.tile((FADED * TAPER).reshape(4, HOP).sum(0), 4)
+MEAN_BLOCK = 64
 SINGLE_BINS = 160
 # First bin of each band: single bins to 4 kHz, 2.5 bins to 8 kHz, then geometric to 24 kHz.
 EDGES = np.concatenate(
@@ -48,22 +53,24 @@ def band_power(spectra: Spectra) -> Floats:
     return band_mean(np.square(spectra.real) + np.square(spectra.imag))
 
 
-def running_mean(rows: Floats, frames: float) -> Floats:
-    """An exponential mean down the rows, unbiased from the first row on."""
-    out, mean, weight = np.empty_like(rows), np.zeros_like(rows[0]), 0.0
-    decay = float(np.exp(-1 / frames))
-    for t, row in enumerate(rows):
-        weight = weight * decay + 1
-        mean += (row - mean) * (1 / weight)
-        out[t] = mean
-    return out
+def running_mean(rows: Array, frames: float, library: ModuleType) -> Array:
+    """An exponential mean down the rows, unbiased from the first row on. Blocks keep the weights within range."""
+    means, total, weight = [], 0.0, 0.0
+    for first in range(0, len(rows), MEAN_BLOCK):
+        block = rows[first : first + MEAN_BLOCK]
+        steps = library.arange(1, len(block) + 1, dtype=block.dtype, device=block.device)
+        growth = library.exp(steps / frames).reshape(-1, *[1] * (block.ndim - 1))
+        totals, weights = total + (block * growth).cumsum(0), weight + growth.cumsum(0)
+        total, weight = totals[-1] / growth[-1], weights[-1] / growth[-1]
+        means.append(totals / weights)
+    return library.concatenate(means)
 
 
-def features(power: Floats) -> Floats:
+def features(power: Array, library: ModuleType = np) -> Array:
     """Band powers (frames, ..., BANDS) to the network's inputs (frames, ..., BANDS, FEATURES), whatever the level."""
-    loudness = np.exp(0.15 * np.log(power + 1e-24))
-    level = running_mean(loudness.mean(axis=-1, keepdims=True), 300.0)
-    log = np.log(loudness + 0.02 * level)
-    contrast = 3 * (log - running_mean(log, 100.0))
-    changes = [np.concatenate([contrast[:lag], contrast[lag:] - contrast[:-lag]]) for lag in (1, 2)]
-    return np.stack([np.minimum(loudness / level, 6) - 1, contrast, *changes], axis=-1)
+    loudness = library.exp(0.15 * library.log(power + 1e-24))
+    level = running_mean(loudness.mean(axis=-1, keepdims=True), 300.0, library)
+    log = library.log(loudness + 0.02 * level)
+    contrast = 3 * (log - running_mean(log, 100.0, library))
+    changes = [library.concatenate([contrast[:lag], contrast[lag:] - contrast[:-lag]]) for lag in (1, 2)]
+    return library.stack([(loudness / level).clip(max=6) - 1, contrast, *changes], -1)

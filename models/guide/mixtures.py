@@ -1,163 +1,108 @@
-"""Endless batches of speech in noise. Spectra are costly to make, so each is pooled and mixed several ways."""
+"""Endless batches of speech in noise, mixed on the pool's device. What is drawn by chance is (mixtures, 1)."""
 
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from corpus import Corpus
-from front import (
-    BAND_OF_BIN,
-    BANDS,
-    BINS,
-    HZ,
-    RATE,
-    SINGLE_BINS,
-    TO_WIDE_BANDS,
-    WIDTHS,
-    Floats,
-    Spectra,
-    band_power,
-    features,
-)
+from front import BAND_OF_BIN, BINS, HZ, RATE, SINGLE_BINS, TO_WIDE_BANDS, WIDTHS, features
 from listener import LOW_BANDS, LOW_BINS
-from material import FRAMES, Dice
-from noises import Noises
-from voices import voice
+from material import FRAMES
+from pool import Pool, Sounds
 
-# Below 8 kHz spectra stay complex. Above it bands are wide, and powers simply add.
-POOL_SIZE, FIRST_POOL_SIZE, RENEWAL = 1000, 200, 0.2
-TO_MIDDLE_BANDS = torch.from_numpy(TO_WIDE_BANDS[: LOW_BINS - SINGLE_BINS, : LOW_BANDS - SINGLE_BINS].copy())
-
-
-class Sound(NamedTuple):
-    low: Tensor  # (real and imaginary, FRAMES, LOW_BINS), in half precision
-    high: Floats  # band powers above LOW_BANDS
-    mean_power: Floats
-    bandwidth_hz: float
-
-
-class Pool:
-    def __init__(self, dice: Dice, make: Callable[[], tuple[Spectra, float]]) -> None:
-        self.dice, self.make = dice, make
-        self.sounds: deque[Sound] = deque(maxlen=POOL_SIZE)
-        for _ in range(FIRST_POOL_SIZE):
-            self.renew()
-
-    def renew(self) -> None:
-        spectra, bandwidth_hz = self.make()
-        low, power = spectra[:, :LOW_BINS], band_power(spectra)
-        parts = torch.from_numpy(np.stack([low.real, low.imag])).half()
-        self.sounds.append(Sound(parts, power[:, LOW_BANDS:].copy(), power.mean(0), bandwidth_hz))
-
-    def draw(self) -> Sound:
-        return self.sounds[self.dice.integer(0, len(self.sounds))]
+# Nine knots of an equaliser times this are its curve over the bands.
+KNOTS = np.stack([np.interp(np.log1p(HZ / 100), np.linspace(0, np.log1p(240), 9), knot) for knot in np.eye(9)])
 
 
 class Batch(NamedTuple):
     features: Tensor  # (FRAMES, mixtures, BANDS, FEATURES)
     powers: Tensor  # (speech, mixture and their cross term, FRAMES, mixtures, BANDS); speech averages 1 a bin
     lows: Tensor  # (speech and mixture, mixtures, FRAMES, LOW_BINS), complex
-    follows_on: Tensor  # (mixtures,) false where the network starts afresh
-
-
-def combine(sounds: list[Sound], gains: Floats) -> tuple[Floats, Tensor]:
-    """Band powers of the first sound, of the sum of all, and their cross term; and the low spectra of the first two."""
-    low_gains = torch.from_numpy(gains[:, BAND_OF_BIN[:LOW_BINS]].copy())
-    speech = sounds[0].low.float().mul_(low_gains[0])
-    mixture = speech.clone()
-    for sound, gain in zip(sounds[1:], low_gains[1:], strict=True):
-        if gain.any():
-            mixture.addcmul_(sound.low.float(), gain)
-    powers = np.empty((3, FRAMES, BANDS), np.float32)
-    for power, (a, b) in zip(powers, [(speech, speech), (mixture, mixture), (speech, mixture)], strict=True):
-        bins = (a[0] * b[0]).addcmul_(a[1], b[1])
-        power[:, :SINGLE_BINS] = bins[:, :SINGLE_BINS].numpy()
-        power[:, SINGLE_BINS:LOW_BANDS] = (bins[:, SINGLE_BINS:] @ TO_MIDDLE_BANDS).numpy()
-    high = np.stack([sound.high for sound in sounds]) * gains[:, None, LOW_BANDS:] ** 2
-    powers[:, :, LOW_BANDS:] = high[0], high.sum(0), high[0]
-    return powers, torch.stack([torch.complex(*speech), torch.complex(*mixture)])
+    follows_on: Tensor  # (mixtures, 1), false where the network starts afresh
 
 
 class Mixer:
-    def __init__(self, dice: Dice, speech: Corpus, noise: Corpus) -> None:
-        noises = Noises(dice, noise, speech)
-        self.dice = dice
-        self.voices = Pool(dice, lambda: voice(dice, speech))
-        self.noises = Pool(dice, lambda: (noises.make(), RATE / 2))
+    def __init__(self, pool: Pool, count: int, reuse: float) -> None:
+        """Batches of `count` mixtures, in `reuse` of which each voice is heard on average."""
+        self.pool, self.count, self.reuse = pool, count, reuse
+        middle = TO_WIDE_BANDS[: LOW_BINS - SINGLE_BINS, : LOW_BANDS - SINGLE_BINS]
+        self.hz, self.widths, self.knots, self.to_middle_bands = (
+            torch.tensor(table, dtype=torch.float32, device=pool.device) for table in (HZ, WIDTHS, KNOTS, middle)
+        )
+        self.band_of_bin = torch.tensor(BAND_OF_BIN[:LOW_BINS], device=pool.device)
+        self.frames = torch.arange(FRAMES, device=pool.device)
 
-    def equaliser(self, depth_db: float) -> Floats:
-        curve = np.interp(np.log1p(HZ / 100), np.linspace(0, np.log1p(240), 9), self.dice.rng.normal(size=9))
-        return np.asarray(10 ** (curve * self.dice.between(0, depth_db) / 20), np.float32)
+    def between(self, low: float, high: float) -> Tensor:
+        return torch.empty(self.count, 1, device=self.pool.device).uniform_(low, high)
 
-    def channel(self, bandwidth_hz: float) -> Floats:
+    def chance(self, probability: float | Tensor) -> Tensor:
+        return self.between(0, 1) < probability
+
+    def equaliser(self, depth_db: float) -> Tensor:
+        curve = torch.randn(self.count, len(KNOTS), device=self.pool.device) @ self.knots
+        return 10 ** (curve * self.between(0, depth_db) / 20)
+
+    def channel(self, bandwidth_hz: Tensor) -> Tensor:
         """What speech and noise both pass through. Noise seldom reaches higher than the speech."""
-        dice = self.dice
-        if dice.chance(0.05):  # a telephone
-            return np.asarray(
-                (dice.between(3400, 4000) > HZ) / (1 + (dice.between(50, 350) / (HZ + 10)) ** 4), np.float32
-            )
-        cut_hz = bandwidth_hz if dice.chance(0.8 if bandwidth_hz < 15_000 else 0.4) else RATE
-        if dice.chance(0.04):
-            cut_hz = dice.between(4000, 12_000)
-        return (cut_hz > HZ).astype(np.float32)
+        telephone = (self.hz < self.between(3400, 4000)) / (1 + (self.between(50, 350) / (self.hz + 10)) ** 4)
+        cut_hz = torch.where(self.chance(torch.where(bandwidth_hz < 15_000, 0.8, 0.4)), bandwidth_hz, RATE)
+        cut_hz = torch.where(self.chance(0.04), self.between(4000, 12_000), cut_hz)
+        return torch.where(self.chance(0.05), telephone, self.hz < cut_hz)
 
-    def gains(self, sounds: list[Sound], needs_noise: bool) -> Floats:
-        """Band gains for a voice and two noises."""
-        dice = self.dice
-        tilts = [((HZ + 50) / 1000) ** (-dice.between(0, 1) * dice.chance(0.3)) for _ in range(2)]
-        gains = np.stack([self.equaliser(5), *(self.equaliser(10) * tilt for tilt in tilts)])
+    def gains(self, sounds: list[Sounds], needs_noise: Tensor) -> Tensor:
+        """Band gains (a voice and two noises, mixtures, BANDS)."""
+        tilts = [((self.hz + 50) / 1000) ** (-self.between(0, 1) * self.chance(0.3)) for _ in range(2)]
+        gains = torch.stack([self.equaliser(5), *(self.equaliser(10) * tilt for tilt in tilts)])
         gains *= self.channel(sounds[0].bandwidth_hz)
-        means = np.stack([sound.mean_power for sound in sounds])
-        gains /= np.sqrt((gains**2 * means * WIDTHS).sum(1, keepdims=True) / BINS + 1e-3)
-        gains[2] *= 10 ** (-dice.between(0, 30) / 20) * dice.chance(0.6)
-        snr_db = dice.between(18, 45) if dice.chance(0.1) else dice.between(-5, 18)
-        gains[1:] *= 10 ** (-snr_db / 20) * (needs_noise or not dice.chance(0.12))
-        return np.asarray(gains, np.float32)
+        means = torch.stack([sound.mean_power for sound in sounds])
+        gains /= ((gains**2 * means * self.widths).sum(2, keepdim=True) / BINS + 1e-3).sqrt()
+        gains[2] *= 10 ** (-self.between(0, 30) / 20) * self.chance(0.6)
+        snr_db = torch.where(self.chance(0.1), self.between(18, 45), self.between(-5, 18))
+        gains[1:] *= 10 ** (-snr_db / 20) * (needs_noise | ~self.chance(0.12))
+        return gains
 
-    def mixture(self, first_word: int) -> tuple[Floats, Tensor]:
-        """As from `combine`, with only noise before frame `first_word`."""
-        dice = self.dice
-        for pool in (self.voices, self.noises):
-            if dice.chance(RENEWAL):
-                pool.renew()
-        sounds = [self.voices.draw(), self.noises.draw(), self.noises.draw()]
-        gains = self.gains(sounds, needs_noise=first_word > 0)
-        if first_word:
-            fade = np.clip((np.arange(FRAMES) - first_word) / 4, 0, 1).astype(np.float32)[:, None]
-            sounds[0] = sounds[0]._replace(
-                low=sounds[0].low * torch.from_numpy(fade), high=sounds[0].high * fade * fade
-            )
-        powers, lows = combine(sounds, gains)
-        if dice.chance(0.5):  # a converter's noise floor
-            powers[1] += 10 ** (-dice.between(55, 100) / 10) * (dice.rng.random((FRAMES, BANDS), np.float32) + 0.5)
-        if not first_word and dice.chance(0.05):  # an editor loops the line, and it must stay speech
-            loop = np.arange(FRAMES) % dice.integer(80, 400)
-            powers, lows = powers[:, loop], lows[:, loop]
-        if dice.chance(0.12):  # an edit: silence or a level step on one side of it
-            edit = dice.integer(30, 800)
-            side = slice(edit) if dice.chance(0.7) else slice(edit, None)
-            level = 10 ** -dice.between(0.6, 3) * dice.chance(0.6)
-            powers[:, side] *= level
-            lows[:, side] *= level**0.5
-        return powers, lows
+    def edits(self) -> Tensor:
+        """A gain for each frame. Some mixtures have silence or a step of level on one side of an edit."""
+        side = (self.frames < self.between(30, 800)) == self.chance(0.7)
+        return torch.where(side & self.chance(0.12), 10 ** -self.between(0.3, 1.5) * self.chance(0.6), 1)
 
+    def scaled(self, sound: Sounds, by_band: Tensor, by_frame: Tensor) -> tuple[Tensor, Tensor]:
+        """The low spectra and the high powers."""
+        gain = by_band[:, None] * by_frame[..., None]
+        low = sound.low * gain[..., self.band_of_bin, None]
+        return torch.view_as_complex(low), sound.high * gain[..., LOW_BANDS:] ** 2
 
-class Tracks:
-    """Parallel tracks that each get one mixture after another. Some pause for a minute or more."""
+    def product(self, a: Tensor, b: Tensor, high: Tensor) -> Tensor:
+        """(FRAMES, mixtures, BANDS), from two low spectra and the bands above them."""
+        bins = (a * b.conj()).real
+        bands = [bins[..., :SINGLE_BINS], bins[..., SINGLE_BINS:] @ self.to_middle_bands, high]
+        return torch.cat(bands, -1).transpose(0, 1)
 
-    def __init__(self, mixer: Mixer, count: int) -> None:
-        self.mixer, self.paused = mixer, [False] * count
+    def batch(self, first_word: Tensor, follows_on: Tensor) -> Batch:
+        """Each mixture has only noise before its frame `first_word`."""
+        pool, late, edits = self.pool, first_word > 0, self.edits()
+        pool.renew(self.count / self.reuse)
+        looped = ~late & self.chance(0.05)  # An editor loops the line, and it must stay speech.
+        frames = self.frames % torch.where(looped, self.between(80, 400).long(), FRAMES)
+        sounds = [pool.draw(kind, frames) for kind in (pool.voices, pool.noises, pool.noises)]
+        fade = torch.where(late, ((self.frames - first_word) / 4).clamp(0, 1), 1)
+        gains = self.gains(sounds, late)
+        speech, speech_high = mixture, mixture_high = self.scaled(sounds[0], gains[0], edits * fade)
+        for noise, gain in zip(sounds[1:], gains[1:], strict=True):
+            low, high = self.scaled(noise, gain, edits)
+            mixture, mixture_high = mixture + low, mixture_high + high
+        pairs = [(speech, speech, speech_high), (mixture, mixture, mixture_high), (speech, mixture, speech_high)]
+        powers = torch.stack([self.product(*pair) for pair in pairs])
+        floor = 10 ** (-self.between(55, 100) / 10) * self.chance(0.5) * edits**2  # a converter's
+        powers[1] += floor.T[..., None] * (torch.rand_like(powers[1]) + 0.5)
+        return Batch(features(powers[1], torch), powers, torch.stack([speech, mixture]), follows_on)
 
-    def next_batch(self) -> Batch:
-        dice, mixtures, follows_on = self.mixer.dice, [], []
-        for track, was_paused in enumerate(self.paused):
-            self.paused[track] = dice.chance(0.55 if was_paused else 0.02)
-            late = was_paused or dice.chance(0.04)
-            mixtures.append(self.mixer.mixture(FRAMES if self.paused[track] else dice.integer(100, 700) * late))
-            follows_on.append(was_paused or dice.chance(0.4))
-        powers, lows = np.stack([powers for powers, _ in mixtures], 2), torch.stack([lows for _, lows in mixtures], 1)
-        return Batch(torch.from_numpy(features(powers[1])), torch.from_numpy(powers), lows, torch.tensor(follows_on))
+    def tracks(self) -> Iterator[Batch]:
+        """Parallel tracks that each get one mixture after another. Some pause for a minute or more."""
+        paused = self.chance(0)
+        while True:
+            was_paused, paused = paused, self.chance(torch.where(paused, 0.55, 0.02))
+            first_word = self.between(100, 700) * (was_paused | self.chance(0.04))
+            yield self.batch(torch.where(paused, FRAMES, first_word), was_paused | self.chance(0.4))

@@ -1,7 +1,5 @@
 """Muon for the hidden matrices and Adam for the rest. torch's own Muon works in BF16, which many CPUs only emulate."""
 
-from concurrent.futures import Executor
-
 import torch
 from torch import Tensor
 
@@ -22,25 +20,22 @@ def orthogonalised(matrix: Tensor, precision: torch.dtype) -> Tensor:
 
 
 class Optimiser:
-    def __init__(self, guide: Guide, precision: torch.dtype, threads: Executor) -> None:
+    def __init__(self, guide: Guide, precision: torch.dtype) -> None:
         named = dict(guide.named_parameters())
         hidden = [name for name, weight in named.items() if weight.ndim == 2 and name not in ("place64", "out.weight")]
         self.momenta = {named[name]: torch.zeros_like(named[name]) for name in hidden}
         self.adam = torch.optim.Adam([named[name] for name in named if name not in hidden], betas=(0.9, 0.99))
-        self.precision, self.threads = precision, threads
+        self.precision = precision
 
+    @torch.no_grad()
     def step(self, rate: float) -> None:
         """Weights with no gradient stay as they are."""
-
-        @torch.no_grad()
-        def move(weight: Tensor) -> None:
+        for weight, momentum in self.momenta.items():
             if weight.grad is None:
-                return
-            momentum = self.momenta[weight].lerp_(weight.grad, 1 - MOMENTUM)
+                continue
+            momentum.lerp_(weight.grad, 1 - MOMENTUM)
             direction = orthogonalised(weight.grad.lerp(momentum, MOMENTUM), self.precision)
             # Scaled to the size of Adam's steps, so that one rate serves both.
             weight.mul_(1 - rate * WEIGHT_DECAY).sub_(direction, alpha=rate * 0.2 * max(weight.shape) ** 0.5)
-
-        list(self.threads.map(move, self.momenta))
         self.adam.param_groups[0]["lr"] = rate
         self.adam.step()

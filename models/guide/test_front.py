@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from front import SPREAD, WINDOW, band_power, features, istft, stft
+from front import MEAN_BLOCK, SPREAD, WINDOW, band_power, features, istft, running_mean, stft
 
 REFERENCE = load_file(Path(__file__).resolve().parents[2] / "tests/fixtures/guide/reference.safetensors")
 AUDIO = REFERENCE["audio"]
@@ -34,3 +34,10 @@ class FrontTest(unittest.TestCase):
 
     def test_synthesis_undoes_analysis(self):
         np.testing.assert_allclose(istft(stft(np.pad(AUDIO, (0, WINDOW))))[: len(AUDIO)], AUDIO, atol=1e-6)
+
+    def test_the_running_mean_equals_its_recurrence_across_blocks(self):
+        rows = np.random.default_rng(0).normal(size=(3 * MEAN_BLOCK + 5, 2))
+        total, weight, decay = 0, 0, np.exp(-1 / 100)
+        for row, mean in zip(rows, running_mean(rows, 100, np), strict=True):
+            total, weight = total * decay + row, weight * decay + 1
+            np.testing.assert_allclose(mean, total / weight)

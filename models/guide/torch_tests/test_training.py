@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 
 from denoise import denoise
 from fixture import ROOT, voice_in_noise
-from front import RATE, band_mean, band_power, stft
+from front import RATE, band_mean, band_power, features, stft
 from listener import LOW_BINS, Listener
 from loss import Loss, Weights
 from network import load
@@ -25,6 +25,10 @@ class TrainingTest(unittest.TestCase):
     def test_the_reference_comes_from_the_shipped_weights(self):
         reference = load_file(ROOT / "tests/fixtures/guide/reference.safetensors")
         np.testing.assert_allclose(denoise(load(WEIGHTS), reference["audio"]).logits, reference["logits"], atol=1e-2)
+
+    def test_torch_gives_the_same_features(self):
+        power = band_power(stft(voice_in_noise()))
+        np.testing.assert_allclose(features(torch.from_numpy(power), torch), features(power), atol=1e-4)
 
     def test_each_loss_term_prefers_the_ideal_gain_to_a_flat_cut(self):
         speech = stft(voice_in_noise())
@@ -57,7 +61,8 @@ class TrainingTest(unittest.TestCase):
             (folder / "index.tsv").write_text("path\tkind\tsex\tbandwidth_hz\tseconds\n" + "".join(rows))
             results = []
             for output in (folder / "first", folder / "second"):
-                options = ["--cache", folder, "--output", output, "--start", WEIGHTS, "--steps", "3", "--device", "cpu"]
+                options = ["--cache", folder, "--output", output, "--start", WEIGHTS, "--device", "cpu"]
+                options += ["--steps", "3", "--batch", "8"]
                 subprocess.run([sys.executable, ROOT / "models/guide/train.py", folder, *options], check=True)
                 results.append(output.read_bytes())
         self.assertTrue(results[0] == results[1])
