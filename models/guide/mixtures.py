@@ -68,6 +68,12 @@ class Mixer:
         side = (self.frames < self.between(30, 800)) == self.chance(0.7)
         return torch.where(side & self.chance(0.12), 10 ** -self.between(0.3, 1.5) * self.chance(0.6), 1)
 
+    def switched(self) -> Tensor:
+        """A gain for each frame. Some noises start and stop, as a fridge does."""
+        middle, reach = self.between(0, FRAMES), self.between(50, 400)
+        inside = (reach - (self.frames - middle).abs()) / (1 + self.between(0, 5) ** 2)
+        return torch.where(self.chance(0.15), torch.where(self.chance(0.7), inside, -inside).clamp(0, 1), 1)
+
     def scaled(self, sound: Sounds, by_band: Tensor, by_frame: Tensor) -> tuple[Tensor, Tensor]:
         """The low spectra and the high powers."""
         gain = by_band[:, None] * by_frame[..., None]
@@ -91,7 +97,7 @@ class Mixer:
         gains = self.gains(sounds, late)
         speech, speech_high = mixture, mixture_high = self.scaled(sounds[0], gains[0], edits * fade)
         for noise, gain in zip(sounds[1:], gains[1:], strict=True):
-            low, high = self.scaled(noise, gain, edits)
+            low, high = self.scaled(noise, gain, edits * self.switched())
             mixture, mixture_high = mixture + low, mixture_high + high
         pairs = [(speech, speech, speech_high), (mixture, mixture, mixture_high), (speech, mixture, speech_high)]
         powers = torch.stack([self.product(*pair) for pair in pairs])

@@ -59,28 +59,35 @@ fn mix(mut maker: Maker) -> Mixture {
     mixture
 }
 
+/// A gain for each sample that, by `chance`, fades out for up to a third of the time.
+fn pause(maker: &mut Maker, chance: f32) -> impl Fn(usize) -> f32 + use<> {
+    let start = if maker.chance(0.3) { 0 } else { maker.rng.usize(..LENGTH) };
+    let pause = start..start + if maker.chance(chance) { maker.rng.usize(..LENGTH / 3) } else { 0 };
+    move |n| {
+        let outside = pause.start.saturating_sub(n).max(n.saturating_sub(pause.end));
+        if pause.is_empty() { 1.0 } else { (outside as f32 / 2400.0).min(1.0) }
+    }
+}
+
 /// Speech whose level wanders, sometimes with a long pause.
 fn spoken(maker: &mut Maker) -> Vec<f32> {
-    let (mut speech, level) = (maker.speech(), maker.wander(8));
-    let start = if maker.chance(0.3) { 0 } else { maker.rng.usize(..LENGTH) };
-    let pause = start..start + if maker.chance(0.35) { maker.rng.usize(..LENGTH / 3) } else { 0 };
+    let (mut speech, level, gate) = (maker.speech(), maker.wander(8), pause(maker, 0.35));
     for (n, sample) in speech.iter_mut().enumerate() {
-        let outside = pause.start.saturating_sub(n).max(n.saturating_sub(pause.end));
-        let gate = if pause.is_empty() { 1.0 } else { (outside as f32 / 2400.0).min(1.0) };
-        *sample *= gate * (1.0 + 0.45 * level(n as f32 / LENGTH as f32));
+        *sample *= gate(n) * (1.0 + 0.45 * level(n as f32 / LENGTH as f32));
     }
     speech
 }
 
-/// One or two noises whose level wanders, over a faint hiss.
+/// One or two noises whose level wanders, over a faint hiss. The first may stop and come back.
 fn background(maker: &mut Maker) -> Vec<f32> {
     let (first, hiss, level) = (maker.noise(), maker.hiss(), maker.wander(6));
     let second = if maker.chance(0.6) { maker.noise() } else { vec![0.0; LENGTH] };
     let [second_gain, hiss_gain] =
         [(-25.0, 0.0), (-50.0, -15.0)].map(|(low, high)| 10f32.powf(maker.uniform(low, high) / 20.0));
-    let depth = maker.uniform(0.0, 0.4);
+    let (depth, gate) = (maker.uniform(0.0, 0.4), pause(maker, 0.15));
     let sample = |n: usize| {
-        first[n] * (1.0 + depth * level(n as f32 / LENGTH as f32)) + second_gain * second[n] + hiss_gain * hiss[n]
+        let first_gain = gate(n) * (1.0 + depth * level(n as f32 / LENGTH as f32));
+        first_gain * first[n] + second_gain * second[n] + hiss_gain * hiss[n]
     };
     unit((0..LENGTH).map(sample).collect())
 }
