@@ -82,16 +82,26 @@ class Noises:
         return self.scatter(events)
 
     def tones(self) -> Floats:
-        """Sirens, beeps and hum."""
+        """Sirens and beeps."""
         dice = self.dice
-        phase, shape = self.cycle(dice.log_between(0.12, 5)), dice.integer(0, 6)
-        sweep = [np.sin(2 * np.pi * phase), np.abs(4 * phase - 2) - 1, 2 * phase - 1, np.sign(phase - 0.5), 0, 0][shape]
-        hum = shape == 5 and dice.chance(0.7)
-        pitch_hz = dice.log_between(45, 130) if hum else dice.log_between(350, 5000)
+        phase, shape = self.cycle(dice.log_between(0.12, 5)), dice.integer(0, 5)
+        sweep = [np.sin(2 * np.pi * phase), np.abs(4 * phase - 2) - 1, 2 * phase - 1, np.sign(phase - 0.5), 0][shape]
+        pitch_hz = dice.log_between(350, 5000)
         audio = self.harmonics(pitch_hz * np.exp2(sweep * dice.between(0.05, 0.7) + dice.wander(5) * 0.005))
-        if not hum and dice.chance(0.45):
+        if dice.chance(0.45):
             audio *= (phase * dice.integer(1, 5) % 1 < dice.between(0.2, 0.8)) & (phase < dice.between(0.5, 1.3))
         return audio
+
+    def hum(self) -> Floats:
+        """Mains and motors: pitched like a voice, but steadier than any held vowel."""
+        dice, size = self.dice, 1 << 15
+        pitch_hz = 50 * dice.integer(1, 3) * dice.between(1, 1.2) if dice.chance(0.6) else dice.log_between(40, 250)
+        orders = np.arange(1, int(dice.log_between(4, 80)))
+        levels = np.exp(dice.rng.normal(size=len(orders)) * dice.between(0, 1)) / orders ** dice.between(0.3, 2)
+        period = np.fft.irfft(np.pad(levels * np.exp(2j * np.pi * dice.rng.random(len(orders))), (1, 0)), size)
+        turns = np.cumsum(1 + dice.wander(4) * dice.between(0, 0.002), dtype=np.float64) * pitch_hz / RATE
+        hiss = dice.hiss() * dice.log_between(0.01, 2) * dice.chance(0.6)
+        return unit(unit(period)[(turns * size).astype(int) % size] + hiss)
 
     def babble(self) -> Floats:
         dice = self.dice
@@ -101,7 +111,8 @@ class Noises:
 
     def make(self) -> Spectra:
         dice = self.dice
-        kinds = [self.clip, self.looped, self.knocks, self.ringing, self.calls, self.tones, self.babble, dice.hiss]
-        audio = unit(kinds[dice.rng.choice(len(kinds), p=[0.48, 0.12, 0.07, 0.05, 0.04, 0.09, 0.08, 0.07])]())
+        shares = {self.clip: 0.47, self.looped: 0.11, self.knocks: 0.07, self.ringing: 0.05, self.calls: 0.04}
+        shares |= {self.tones: 0.07, self.hum: 0.05, self.babble: 0.08, dice.hiss: 0.06}
+        audio = unit(list(shares)[dice.rng.choice(len(shares), p=list(shares.values()))]())
         audio = room(dice, audio, -8) if dice.chance(0.4) else audio
         return stft(unit(audio * np.exp(dice.wander(6) * dice.between(0, 0.4))))
