@@ -43,7 +43,9 @@ pub(super) fn present_power(window: Window, focus: Range<usize>) -> Option<Bands
     if is_all || Combs::shared().measure(&recent, &[0.0; BANDS]).strength < VOICED {
         return Some(recent);
     }
-    steady_power(window).map(|lasting| per_band!(k => recent[k].at_most(lasting[k])))
+    // What lasts that long is no voice, whatever the guide says.
+    let trust: Vec<Bands> = window.power.iter().map(|power| Window::trust_in(power, None)).collect();
+    steady_power(Window { trust: &trust, ..window }).map(|lasting| per_band!(k => recent[k].at_most(lasting[k])))
 }
 
 /// The mean square of the differences in log power beyond what two estimates of one noise show.

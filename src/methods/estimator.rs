@@ -131,6 +131,7 @@ impl Estimator {
         };
         estimate.other = per_band!(k => (other[k] * other[k]).at_least(1e-24));
         estimate.opinion = match seen.guide {
+            Some(logits) if seen.adapt && self.floor.overrules_guide() => per_band!(k => logits[k].at_most(-6.0)),
             Some(logits) => *logits,
             None => per_band!(k => 2.0 * ln((voice[k] / (background[k] + other[k])).at_most(30.0) + 0.1)),
         };

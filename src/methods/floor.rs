@@ -5,7 +5,7 @@
 //! remembered noise is recognised when it comes back.
 
 use crate::dsp::{BANDS, Bands, per_band, smooth};
-use crate::math::{Bound, sigmoid, sum};
+use crate::math::{Bound, dot, sigmoid, sum};
 use crate::model::MAX_BEDS;
 
 /// With no bed to start from, the floor is the lowest level so far for this long.
@@ -13,6 +13,10 @@ const WARM_UP_FRAMES: u32 = 100;
 /// The first frames overlap the silence before the audio.
 const PARTIAL_FRAMES: u32 = 3;
 const RECOGNITION_FRAMES: u32 = 25;
+/// The guide is in doubt once it has heard a voice in the floor alone for this long.
+const MISTAKEN_FRAMES: u32 = 50;
+/// Doubt ends when other sound has been heard for this long.
+const DOUBT_FRAMES: u32 = 200;
 /// How far the floor moves towards a cell that is surely noise.
 const STEP: f32 = 0.04;
 
@@ -23,13 +27,27 @@ pub(super) struct Floor {
     age_frames: u32,
     /// For each bed, how long the audio has been at or above it.
     runs: [u32; MAX_BEDS],
+    /// How long the guide has heard a voice in the floor alone.
+    mistaken_frames: u32,
+    /// Counts down from a recognition, or from the guide's mistake.
+    doubt_frames: u32,
+    overrules_guide: bool,
 }
 
 impl Floor {
     /// A floor that starts from a bed's magnitudes, or from nothing.
     pub fn new(bed: Option<&Bands>) -> Self {
         let power = bed.map_or([1e-20; BANDS], |bed| per_band!(k => bed[k] * bed[k] + 1e-20));
-        Self { power, recent: power, age_frames: if bed.is_some() { WARM_UP_FRAMES } else { 0 }, runs: [0; _] }
+        let age_frames = if bed.is_some() { WARM_UP_FRAMES } else { 0 };
+        Self {
+            power,
+            recent: power,
+            age_frames,
+            runs: [0; _],
+            mistaken_frames: 0,
+            doubt_frames: 0,
+            overrules_guide: false,
+        }
     }
 
     pub fn power(&self) -> &Bands {
@@ -39,6 +57,11 @@ impl Floor {
     /// From 1 when nothing is known to 0 once the floor can be trusted.
     pub fn youth(&self) -> f32 {
         (1.0 - self.age_frames as f32 / WARM_UP_FRAMES as f32).powi(2)
+    }
+
+    /// Whether the last frame is noise whatever the guide says. It may take a hum for a held vowel.
+    pub fn overrules_guide(&self) -> bool {
+        self.overrules_guide
     }
 
     /// Takes one frame, with the guide's share of speech in each band.
@@ -66,6 +89,25 @@ impl Floor {
         for (index, bed) in beds.iter().enumerate().take(MAX_BEDS) {
             self.recognise(index, bed);
         }
+        self.doubt_guide(power, speech);
+    }
+
+    fn doubt_guide(&mut self, power: &Bands, speech: &Bands) {
+        let hears_voice = dot(speech, power) > 0.15 * sum(power);
+        let is_alone = (hears_voice || self.doubt_frames > 0) && self.explains_all();
+        self.mistaken_frames = if is_alone && hears_voice { self.mistaken_frames.saturating_add(1) } else { 0 };
+        if self.mistaken_frames >= MISTAKEN_FRAMES {
+            self.doubt_frames = DOUBT_FRAMES;
+        }
+        self.overrules_guide = is_alone && self.doubt_frames > 0;
+        self.doubt_frames = self.doubt_frames.saturating_sub(u32::from(!is_alone));
+    }
+
+    /// Whether the audio is within 6 dB of the floor, but for what chance allows.
+    fn explains_all(&self) -> bool {
+        let floor = smooth(&self.power);
+        let ratio = per_band!(k => self.recent[k] / floor[k]);
+        sum(&per_band!(k => f32::from(ratio[k] > 4.0))) < 4.0 && sum(&per_band!(k => f32::from(ratio[k] < 0.25))) < 30.0
     }
 
     fn recognise(&mut self, index: usize, bed: &Bands) {
@@ -76,7 +118,7 @@ impl Floor {
         self.runs[index] = if is_there { self.runs[index] + 1 } else { 0 };
         if self.runs[index] >= RECOGNITION_FRAMES {
             self.power = per_band!(k => if louder[k] > 0.0 { bed[k] * bed[k] } else { floor[k] });
-            self.runs[index] = 0;
+            (self.runs[index], self.doubt_frames) = (0, DOUBT_FRAMES);
         }
     }
 }

@@ -89,6 +89,18 @@ fn a_noise_that_starts_is_learnt_and_one_that_stops_is_let_go() {
 }
 
 #[test]
+fn a_buzz_at_a_speaking_pitch_is_removed_even_with_no_speech_to_compare() {
+    for hz in [100.0, 120.0, 150.0] {
+        let input = added(&hum(RATE, samples(5.0), hz), &at_level(&pink_noise(RATE, samples(5.0), 8), -50.0));
+        for stream in [true, false] {
+            let output = rendered(RATE, &input, &Options { stream, ..Options::default() });
+            let drop = drop_db(&input, &output, span(3.0, 5.0));
+            assert!(drop > 15.0, "{hz} Hz, stream {stream}: {drop} dB");
+        }
+    }
+}
+
+#[test]
 fn a_steady_noise_that_comes_back_is_recognised_within_half_a_second() {
     let room = at_level(&pink_noise(RATE, samples(26.0), 6), -60.0);
     let fridge = at_level(&added(&hum(RATE, room.len(), 100.0), &white_noise(room.len(), 7)), -35.0);
