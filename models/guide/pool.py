@@ -57,12 +57,13 @@ class Pool:
             Sounds(*(part.new_empty((self.size, *part.shape[1:]), device=device) for part in sounds))
             for sounds in next(self.deliveries)
         )
+        self.wanted = 0.0
         self.renew(size / 8)
 
     def renew(self, count: float) -> None:
-        """Waits for at least `count` new voices and noises."""
-        goal = self.made + count
-        while self.made < goal:
+        """Waits for `count` new voices and noises, on average."""
+        self.wanted += count
+        while self.made < self.wanted:
             first = self.made % self.size
             for kept, new in zip((self.voices, self.noises), next(self.deliveries), strict=True):
                 for store, part in zip(kept, new, strict=True):

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Window;
 use super::robust::{quantile, refine};
+use super::{HISTORY_FRAMES, Window};
 use crate::dsp::{BANDS, Bands, Combs, floored, per_band, smooth};
 use crate::math::{Bound, ln, sum};
 use crate::model::MAX_BEDS;
@@ -43,9 +43,11 @@ pub(super) fn present_power(window: Window, focus: Range<usize>) -> Option<Bands
     if is_all || Combs::shared().measure(&recent, &[0.0; BANDS]).strength < VOICED {
         return Some(recent);
     }
-    // What lasts that long is no voice, whatever the guide says.
-    let trust: Vec<Bands> = window.power.iter().map(|power| Window::trust_in(power, None)).collect();
-    steady_power(Window { trust: &trust, ..window }).map(|lasting| per_band!(k => recent[k].at_most(lasting[k])))
+    // What lasts most of a full history is no voice, whatever the guide says.
+    let is_full = window.sounding().count() > HISTORY_FRAMES * 3 / 4;
+    let even: Vec<Bands> = window.power.iter().map(|power| Window::trust_in(power, None)).collect();
+    let lasting = steady_power(if is_full { Window { trust: &even, ..window } } else { window })?;
+    Some(per_band!(k => recent[k].at_most(lasting[k])))
 }
 
 /// The mean square of the differences in log power beyond what two estimates of one noise show.

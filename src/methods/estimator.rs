@@ -99,8 +99,8 @@ impl Estimator {
         let (noise, power) = (&self.model.noise, floored(seen.power));
         let speech = seen.guide.map_or([0.0; BANDS], |logits| per_band!(k => sigmoid(logits[k])));
         // Digital silence between clips says nothing about the room.
-        if seen.adapt && sum(seen.power) > 0.0 {
-            self.floor.follow(&power, &speech, &noise.beds);
+        if sum(seen.power) > 0.0 {
+            self.floor.follow(&power, &speech, &noise.beds, seen.adapt);
         }
         let steady = self.floor.power();
         (estimate.power, estimate.steady, estimate.youth) = (power, *steady, self.floor.youth());
@@ -131,7 +131,7 @@ impl Estimator {
         };
         estimate.other = per_band!(k => (other[k] * other[k]).at_least(1e-24));
         estimate.opinion = match seen.guide {
-            Some(logits) if seen.adapt && self.floor.overrules_guide() => per_band!(k => logits[k].at_most(-6.0)),
+            Some(logits) if self.floor.overrules_guide() => per_band!(k => logits[k].at_most(-6.0)),
             Some(logits) => *logits,
             None => per_band!(k => 2.0 * ln((voice[k] / (background[k] + other[k])).at_most(30.0) + 0.1)),
         };

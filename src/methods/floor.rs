@@ -15,7 +15,7 @@ const PARTIAL_FRAMES: u32 = 3;
 const RECOGNITION_FRAMES: u32 = 25;
 /// The guide is in doubt once it has heard a voice in the floor alone for this long.
 const MISTAKEN_FRAMES: u32 = 50;
-/// Doubt ends when other sound has been heard for this long.
+/// Doubt ends this long after the last such frame.
 const DOUBT_FRAMES: u32 = 200;
 /// How far the floor moves towards a cell that is surely noise.
 const STEP: f32 = 0.04;
@@ -29,7 +29,7 @@ pub(super) struct Floor {
     runs: [u32; MAX_BEDS],
     /// How long the guide has heard a voice in the floor alone.
     mistaken_frames: u32,
-    /// Counts down from a recognition, or from the guide's mistake.
+    /// Counts down from the guide's last mistake.
     doubt_frames: u32,
     overrules_guide: bool,
 }
@@ -64,12 +64,21 @@ impl Floor {
         self.overrules_guide
     }
 
-    /// Takes one frame, with the guide's share of speech in each band.
-    pub fn follow(&mut self, power: &Bands, speech: &Bands, beds: &[Bands]) {
-        let (now, before, floor) = (smooth(power), &self.recent, &self.power);
+    /// Takes one frame, with the guide's share of speech in each band. The floor moves only if it may `adapt`.
+    pub fn follow(&mut self, power: &Bands, speech: &Bands, beds: &[Bands], adapt: bool) {
+        let (now, before) = (smooth(power), &self.recent);
         let step = if self.age_frames <= PARTIAL_FRAMES { 1.0 } else { 0.3 };
-        let recent = per_band!(k => before[k] + step * (now[k] - before[k]));
-        self.recent = recent;
+        self.recent = per_band!(k => before[k] + step * (now[k] - before[k]));
+        if adapt {
+            self.adapt(power, speech, beds);
+        }
+        if self.age_frames >= WARM_UP_FRAMES {
+            self.doubt_guide(power, speech);
+        }
+    }
+
+    fn adapt(&mut self, power: &Bands, speech: &Bands, beds: &[Bands]) {
+        let (floor, recent) = (&self.power, &self.recent);
         if self.age_frames < WARM_UP_FRAMES {
             // The longer the search, the further a minimum lies below the mean. At first it may well be speech.
             let bias = |age: u32| 0.1 + 2.4 * (age as f32 / 60.0).min(1.0);
@@ -89,7 +98,6 @@ impl Floor {
         for (index, bed) in beds.iter().enumerate().take(MAX_BEDS) {
             self.recognise(index, bed);
         }
-        self.doubt_guide(power, speech);
     }
 
     fn doubt_guide(&mut self, power: &Bands, speech: &Bands) {
@@ -100,7 +108,7 @@ impl Floor {
             self.doubt_frames = DOUBT_FRAMES;
         }
         self.overrules_guide = is_alone && self.doubt_frames > 0;
-        self.doubt_frames = self.doubt_frames.saturating_sub(u32::from(!is_alone));
+        self.doubt_frames = self.doubt_frames.saturating_sub(u32::from(self.mistaken_frames == 0));
     }
 
     /// Whether the audio is within 6 dB of the floor, but for what chance allows.
@@ -118,7 +126,8 @@ impl Floor {
         self.runs[index] = if is_there { self.runs[index] + 1 } else { 0 };
         if self.runs[index] >= RECOGNITION_FRAMES {
             self.power = per_band!(k => if louder[k] > 0.0 { bed[k] * bed[k] } else { floor[k] });
-            (self.runs[index], self.doubt_frames) = (0, DOUBT_FRAMES);
+            // The learner has heard this bed last too long for a voice, so there is no need to wait.
+            (self.runs[index], self.mistaken_frames) = (0, MISTAKEN_FRAMES);
         }
     }
 }
