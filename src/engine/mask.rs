@@ -8,10 +8,12 @@ use std::f32::consts::LN_10;
 use super::{BAND_CENTRES_HZ, Layer, Listen, MAX_REDUCTION_DB, Settings};
 use crate::dsp::{BANDS, Bands, band_centre_hz, per_band};
 use crate::math::{Bound, exp, sigmoid};
-use crate::methods::Estimate;
+use crate::methods::{Estimate, Method};
 
 /// How far the logits fall as lambda goes from 0 to 1.
 const LAMBDA_LOGITS: f32 = 4.0;
+/// The rule's say against the guide's while no pattern is heard. The guide has learnt from far more than the rule.
+const LEAST_SAY: f32 = 0.25;
 /// A noise's cells reach this many times its mean power before the rest counts as other noise.
 const FLUCTUATION: f32 = 3.0;
 
@@ -52,7 +54,8 @@ impl Mask {
     pub fn shape(&mut self, logits: &Bands, estimate: &Estimate, settings: &Settings) {
         self.set_limits(settings);
         let shift = LAMBDA_LOGITS * (settings.lambda - Settings::DEFAULT.lambda);
-        let speech = per_band!(k => sigmoid(logits[k] - shift));
+        let say = if settings.method == Method::Auto { LEAST_SAY + (1.0 - LEAST_SAY) * estimate.trust } else { 1.0 };
+        let speech = per_band!(k => sigmoid(say * logits[k] + (1.0 - say) * estimate.opinion[k] - shift));
         let [steady, repeating, other] = shares(&speech, estimate, settings);
         let [a, b, c] = &self.least_gains;
         // The limit keeps each layer's share of the cell's power. Where a loud noise goes and the steady one is to

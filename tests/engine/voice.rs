@@ -62,11 +62,19 @@ fn a_held_vowel_is_not_learnt_as_noise() {
         (formants + 0.4 / k as f32) * (TAU * (hz * time).fract() + 0.15 * k as f32 * (TAU * 5.3 * time).sin()).sin()
     };
     let vowel: Vec<f32> = (0..samples(3.0)).map(|n| (1..28).map(|k| harmonic(k, n)).sum()).collect();
-    let clean = [&speech[..samples(6.0)], &at_level(&vowel, level_db(&speech)), &speech[samples(6.0)..]].concat();
+    let vowel = at_level(&vowel, level_db(&speech));
+    let clean = [&speech[..samples(6.0)], &vowel, &speech[samples(6.0)..]].concat();
     let noisy = mix(&clean, &pink_noise(RATE, clean.len(), 2), 20.0);
     for (mode, options) in every_mode(with) {
         let drop = drop_db(&clean, &rendered(RATE, &noisy, &options), span(8.0, 8.9));
         assert!(drop < 2.0, "{mode}: {drop} dB");
+    }
+    // When it is nearly all of a take, only Auto's guide can tell it from a hum.
+    let clean = [&vec![0.0; samples(0.4)][..], &vowel].concat();
+    let noisy = mix(&clean, &pink_noise(RATE, clean.len(), 2), 20.0);
+    for stream in [true, false] {
+        let drop = drop_db(&clean, &rendered(RATE, &noisy, &Options { stream, ..Options::default() }), span(2.4, 3.3));
+        assert!(drop < 2.0, "alone, stream {stream}: {drop} dB");
     }
 }
 
