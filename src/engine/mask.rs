@@ -1,7 +1,8 @@
 //! From the gain rule's logits to what is taken out: lambda, the reduction limit, layers, listening and bypass.
 //!
-//! It is the same for every method, live and on whole files, and does not allocate. A setting that jumps needs no
-//! ramp of its own, because overlap-add fades each frame in and out over the window.
+//! It is the same live and on whole files, and for every method, except that Auto's logits are first mixed with the
+//! guide's. It does not allocate. A setting that jumps needs no ramp of its own, because overlap-add fades each frame
+//! in and out over the window.
 
 use std::f32::consts::LN_10;
 

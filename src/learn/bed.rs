@@ -43,10 +43,13 @@ pub(super) fn present_power(window: Window, focus: Range<usize>) -> Option<Bands
     if is_all || Combs::shared().measure(&recent, &[0.0; BANDS]).strength < VOICED {
         return Some(recent);
     }
-    // What lasts most of a full history is no voice, whatever the guide says.
-    let is_full = window.sounding().count() > HISTORY_FRAMES * 3 / 4;
-    let even: Vec<Bands> = window.power.iter().map(|power| Window::trust_in(power, None)).collect();
-    let lasting = steady_power(if is_full { Window { trust: &even, ..window } } else { window })?;
+    let lasting = if window.sounding().count() > HISTORY_FRAMES * 3 / 4 {
+        // What lasts most of a full history is no voice, whatever the guide says.
+        let even: Vec<Bands> = window.power.iter().map(|power| Window::trust_in(power, None)).collect();
+        steady_power(Window { trust: &even, ..window })?
+    } else {
+        steady_power(window)?
+    };
     Some(per_band!(k => recent[k].at_most(lasting[k])))
 }
 
